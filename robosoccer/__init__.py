@@ -1,0 +1,3 @@
+"""NAO humanoids that learn team play."""
+
+__version__ = "0.1.0"

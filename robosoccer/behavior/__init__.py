@@ -1,0 +1,1 @@
+"""Skills and scripted opponents, written once for both engines."""

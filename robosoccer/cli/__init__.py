@@ -1,0 +1,1 @@
+"""The `robosoccer` command: one short module per subcommand."""

@@ -1,0 +1,1 @@
+"""Shared vocabulary: state, geometry, the pitch, settings and files."""

@@ -1,0 +1,22 @@
+"""The pitch and ball of the RoboCup Standard Platform League, 2018 rules. Metres; distances run to line centres."""
+
+LENGTH = 9.0
+WIDTH = 6.0
+BORDER = 0.7  # carpet beyond the lines
+LINE_WIDTH = 0.05
+CENTRE_CIRCLE_RADIUS = 0.75
+PENALTY_AREA_DEPTH = 0.6
+PENALTY_AREA_WIDTH = 2.2
+PENALTY_MARK_DISTANCE = 1.3  # from the goal line
+PENALTY_MARK_SIZE = 0.1
+
+GOAL_WIDTH = 1.5  # between the posts' inner faces
+GOAL_HEIGHT = 0.8
+GOAL_DEPTH = 0.5
+POST_RADIUS = 0.05
+POST_SETBACK = 0.025  # from the goal line's centre to the posts' centres
+POST_Y = GOAL_WIDTH / 2 + POST_RADIUS
+
+BALL_RADIUS = 0.05
+BALL_MASS = 0.045  # kg
+FREE_KICK_DISTANCE = 0.75  # opponents keep this far from the ball until the kick is taken

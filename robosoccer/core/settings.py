@@ -1,0 +1,94 @@
+"""Strict settings: from TOML files, flags or keyword arguments, with one clear line for each mistake."""
+
+import copy
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, TypeVar, get_args, get_origin
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from robosoccer.core.errors import RobosoccerError, unknown_name
+
+
+def plain_key(key: str) -> str:
+    """Keys are the same in any letter case, and with hyphens for underscores."""
+    return key.lower().replace("-", "_")
+
+
+def plain_keys(table: Mapping[str, Any]) -> dict[str, Any]:
+    """One level of `table` under its plain keys."""
+    plain: dict[str, Any] = {}
+    for key, value in table.items():
+        if plain_key(key) in plain:
+            raise RobosoccerError(f"setting {plain_key(key)!r} is given twice")
+        plain[plain_key(key)] = value
+    return plain
+
+
+class Settings(BaseModel):
+    """The base of every table of settings. Build one with `checked`, which words the errors."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True, use_attribute_docstrings=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_typed(cls, data: Any) -> Any:
+        if not isinstance(data, Mapping):
+            return data
+        table = plain_keys(data)
+        for key, value in table.items():
+            if key not in cls.model_fields:
+                raise unknown_name("setting", key, cls.model_fields)
+            kind = cls.model_fields[key].annotation
+            if isinstance(value, bool) and {int, float} & {kind, *get_args(kind)}:
+                raise RobosoccerError(f"{key} must be a number, not {str(value).lower()}")
+            if get_origin(kind) is Literal and isinstance(value, str):
+                table[key] = value.lower()
+                if table[key] not in get_args(kind):
+                    raise unknown_name(key, value, map(str, get_args(kind)))
+        return table
+
+
+SettingsT = TypeVar("SettingsT", bound=BaseModel)
+
+
+def checked(model: type[SettingsT], data: Any, section: str = "") -> SettingsT:
+    """`data` as a `model`, or a one-line error that names the first bad key, under `section` if given."""
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(str(part) for part in (section, *first["loc"]) if part != "")
+        if first["type"] == "value_error":
+            cause = str(first["ctx"]["error"])
+        elif first["type"] == "missing":
+            cause = "is missing"
+        else:
+            cause = f"{first['msg'][0].lower()}{first['msg'][1:]} (got {first['input']!r})"
+        raise RobosoccerError(f"{where}: {cause}" if where else cause) from None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise RobosoccerError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise RobosoccerError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+    except tomllib.TOMLDecodeError as error:
+        raise RobosoccerError(f"{path} is not valid TOML: {error}") from None
+
+
+def overridden(table: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """A copy of the nested `table` with `overrides` applied. Their keys may be dotted, their values tables."""
+    result = plain_keys(copy.deepcopy(dict(table)))
+    for dotted, value in overrides.items():
+        key, _, rest = plain_key(dotted).partition(".")
+        if rest or isinstance(value, Mapping):
+            inner = result.get(key, {})
+            if not isinstance(inner, Mapping):
+                raise RobosoccerError(f"{key} is a single setting, so {dotted!r} cannot be set")
+            value = overridden(inner, {rest: value} if rest else value)
+        result[key] = value
+    return result

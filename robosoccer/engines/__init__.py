@@ -1,0 +1,1 @@
+"""Physics: articulated robots in PyBullet, and the planar twin fitted to them."""

@@ -1,0 +1,1 @@
+"""Articulated NAOs in PyBullet, moved only by their motors and by contacts."""

@@ -1,0 +1,1 @@
+"""A batched, compiled twin of the bullet engine."""

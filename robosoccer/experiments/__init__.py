@@ -1,0 +1,1 @@
+"""Evaluation, studies, multi-seed experiments and their reports."""

@@ -1,0 +1,1 @@
+"""The RoboCup 2D keepaway benchmark."""

@@ -1,0 +1,137 @@
+"""What every game looks like to learners, adapters and viewers."""
+
+from collections.abc import Callable
+from enum import IntEnum
+from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from robosoccer.core.arrays import Bools, Floats, Ints
+from robosoccer.core.errors import RobosoccerError
+from robosoccer.games.settings import GameSettings
+
+# [W, P, action_size] floats in [-1, 1] for a continuous game, [W, P] integers for a discrete one.
+Actions: TypeAlias = NDArray[Any]
+
+MAX_SEED = 2**63 - 1
+
+
+class Outcome(IntEnum):
+    PLAYING = 0
+    GOAL = 1
+    LOST = 2  # an opponent touched the ball (free kick)
+    TAKEN = 3  # a taker won the ball (keepaway)
+    OUT = 4
+    TIMEOUT = 5
+
+
+class Arena(NamedTuple):
+    """Where a game is played. It is centred on the origin."""
+
+    kind: Literal["pitch", "square"]  # an SPL pitch with goals, or a keepaway square
+    length: float  # m, along x
+    width: float  # m, along y
+
+
+class Spec(NamedTuple):
+    """The fixed facts of a game under given settings."""
+
+    players: int  # P: the learning side. They are robots 0 to P - 1
+    robots: int  # R: players, then opponents
+    observation_size: int
+    action_size: int  # numbers in one player's action or, if discrete, how many choices it has
+    discrete: bool
+    turn_based: bool  # exactly one player decides at a time; otherwise all do, every step
+    timeout_truncates: bool  # TIMEOUT cuts an episode short (bootstrap from it) instead of ending it
+    score: Literal["goal rate", "possession"]
+    reward_terms: tuple[str, ...]
+    arena: Arena
+
+
+class Turn(NamedTuple):
+    """Every world at its next decision or at its end. The arrays are the caller's to keep."""
+
+    observation: Floats  # [W, P, observation_size] float32; valid for deciding players, and for all at the end
+    deciding: Bools  # [W, P] whose action the next step reads; nobody's once the episode is over
+    reward: Floats  # [W, P] earned by each player during this step, whether it decided or not
+    team_reward: Floats  # [W] the same for one central learner
+    terms: Floats  # [W, len(reward_terms)] the team reward by named term
+    elapsed: Floats  # [W] s played during this step
+    outcome: Ints  # [W] an Outcome; it stays until the world is reset
+    time: Floats  # [W] s since the episode began
+    passes: Ints  # [W] so far in the episode
+    falls: Ints  # [W] so far in the episode, both sides
+
+
+class Snapshot(NamedTuple):
+    """One world at one moment, for drawing."""
+
+    time: float  # s
+    poses: Floats  # [R, 3] x, y, heading
+    ball: Floats  # [3] x, y, z
+    last_touch: int  # robot, or -1
+    kicks: Ints  # [R] passes and shots struck so far by each robot
+    activities: tuple[str, ...]  # [R] each robot's macro action in a word or two: "walk", "kick", "hold", "fallen"
+    torsos: Floats | None = None  # [R, 7] position and xyzw quaternion of the torso's frame; bullet engine only
+    joints: Floats | None = None  # [R, 12] rad, in the order of nao.JOINTS; bullet engine only
+    ball_orientation: Floats | None = None  # [4] xyzw; bullet engine only
+
+
+class Game(Protocol):
+    """A batch of independent worlds. An episode depends on its seed and its actions alone."""
+
+    settings: GameSettings
+    engine_name: str  # "bullet", "planar" or "classic"
+    worlds: int
+    spec: Spec
+    # If set, called as time passes inside `reset` and `step` (every 0.02 s on bullet, else every 0.1 s), from the
+    # first moment of an episode to its last, so that it can take snapshots. It does not change the episode.
+    on_frame: Callable[[], None] | None
+
+    def reset(self, worlds: ArrayLike, seeds: ArrayLike) -> Turn:
+        """Start new episodes in `worlds` [n] from `seeds` [n], and play each up to its first decision.
+
+        A world can end before anyone decides. Rewards and `elapsed` are zero in the returned turn; the other worlds
+        are otherwise as they were. No world is ever reset automatically.
+        """
+
+    def step(self, actions: ArrayLike) -> Turn:
+        """Apply the deciding players' actions, and play every running world up to its next decision or its end.
+
+        Worlds that are over, or were never reset, stay as they are and earn nothing.
+        """
+
+    def snapshot(self, world: int) -> Snapshot: ...
+
+    def close(self) -> None: ...
+
+
+def checked_starts(worlds: ArrayLike, seeds: ArrayLike, count: int) -> tuple[Ints, Ints]:
+    """The arguments of `Game.reset` as int64 arrays. Kernels do not check bounds, so this does."""
+    indices, numbers = np.atleast_1d(worlds), np.atleast_1d(seeds)
+    if indices.ndim != 1 or indices.shape != numbers.shape:
+        raise RobosoccerError(f"reset needs one seed for each world, got shapes {indices.shape} and {numbers.shape}")
+    if indices.size and (indices.dtype.kind not in "iu" or indices.min() < 0 or indices.max() >= count):
+        raise RobosoccerError(f"worlds must be whole numbers from 0 to {count - 1}")
+    if numbers.size and (numbers.dtype.kind not in "iu" or numbers.min() < 0 or numbers.max() > MAX_SEED):
+        raise RobosoccerError(f"seeds must be whole numbers from 0 to {MAX_SEED}")
+    return indices.astype(np.int64), numbers.astype(np.int64)
+
+
+def checked_actions(actions: ArrayLike, spec: Spec, deciding: Bools) -> Actions:
+    """The argument of `Game.step` as int64 choices, or as float64 clipped to [-1, 1]."""
+    if not deciding.any():
+        raise RobosoccerError("no episode is running; call reset first")
+    given = np.asarray(actions)
+    shape = deciding.shape if spec.discrete else (*deciding.shape, spec.action_size)
+    if given.shape != shape:
+        raise RobosoccerError(f"actions must have shape {shape}, got {given.shape}")
+    if given.dtype.kind not in "iuf" or not np.isfinite(given[deciding]).all():
+        raise RobosoccerError("actions must be finite numbers, not NaN, infinity or text")
+    if not spec.discrete:
+        return np.clip(given, -1.0, 1.0).astype(np.float64, order="C")
+    chosen = given[deciding]
+    if chosen.min() < 0 or chosen.max() >= spec.action_size or (given.dtype.kind == "f" and (chosen % 1).any()):
+        raise RobosoccerError(f"actions must be whole numbers from 0 to {spec.action_size - 1}")
+    return np.where(deciding, given, 0).astype(np.int64, order="C")

@@ -1,0 +1,1 @@
+"""Scripted and learned teams. Playing one never imports torch."""

@@ -1,0 +1,1 @@
+"""Recordings, the window, videos and top-down plots."""
