@@ -1,0 +1,1 @@
+"""Stable-Baselines3 models with compiled gradient steps. `make.make_learner` builds one."""

@@ -1,0 +1,144 @@
+"""The `[learner]` table. Importing this loads neither torch nor numba."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import Field, model_validator
+
+from robosoccer.core.errors import RobosoccerError, unknown_name
+from robosoccer.core.settings import Settings, checked, plain_keys
+
+Width = Annotated[int, Field(ge=1, le=4096, strict=True)]
+Layers = Annotated[tuple[Width, ...], Field(max_length=16)]
+Rate = Annotated[float, Field(gt=0.0, le=1.0)]
+Share = Annotated[float, Field(ge=0.0, le=1.0)]
+Memory = Annotated[int, Field(ge=1, le=10_000_000)]
+Batch = Annotated[int, Field(ge=1, le=65_536)]
+
+
+class LearnerSettings(Settings):
+    """What every algorithm has."""
+
+    discrete: ClassVar[bool] = False  # whether it picks one of several actions, rather than numbers in [-1, 1]
+
+    algorithm: str
+    layers: Layers = (96, 72, 48)
+    """Widths of the hidden ReLU layers of each network."""
+    memory: Memory = 200_000
+    """Transitions kept for replay; the oldest make room."""
+    batch: Batch = 256
+    """Transitions in one update, drawn with replacement."""
+    gamma: Share = 0.95
+    """Discount per decision."""
+
+    @model_validator(mode="after")
+    def _batch_fits_memory(self) -> Self:
+        if self.batch > self.memory:
+            raise RobosoccerError(f"batch ({self.batch}) cannot be larger than memory ({self.memory})")
+        return self
+
+
+class ActorCriticSettings(LearnerSettings):
+    """What DDPG, TD3 and SAC share. They use Adam."""
+
+    tau: Rate = 0.01
+    """Share of the way that the target networks move towards the learned ones at an update."""
+    actor_rate: Rate = 6e-4
+    """The actor's learning rate."""
+    critic_rate: Rate = 6e-4
+    """The critic's learning rate."""
+    critic_warmup: int = Field(2000, ge=0, le=10_000_000)
+    """When starting from a policy: updates that train only the new critic, before it may move the actor."""
+
+
+class DDPGSettings(ActorCriticSettings):
+    algorithm: Literal["ddpg"] = "ddpg"
+    critic_output: Literal["linear", "relu"] = "linear"
+    """`relu` is the free-kick paper's. It cannot express a negative return, and learns nothing where it gives 0."""
+    action_penalty: float = Field(0.01, ge=0.0, le=100.0)
+    """Weight of the mean square of the actor's output before tanh, which keeps the actor from saturating."""
+    compiled: bool = True
+    """Use the compiled gradient step; false runs the same mathematics through torch."""
+
+
+class TD3Settings(DDPGSettings):
+    algorithm: Literal["td3"] = "td3"  # type: ignore[assignment]
+    policy_delay: int = Field(2, ge=1, le=1000)
+    """Critic updates for each update of the actor and the targets."""
+    target_noise: float = Field(0.2, ge=0.0, le=2.0)
+    """Standard deviation of the noise on the target actor's actions."""
+    target_noise_clip: float = Field(0.5, ge=0.0, le=2.0)
+    """Largest size of that noise."""
+
+
+class SACSettings(ActorCriticSettings):
+    algorithm: Literal["sac"] = "sac"
+    entropy: float = Field(0.1, gt=0.0, le=100.0)
+    """Weight of the entropy bonus; its first value if it is learned."""
+    learn_entropy: bool = True
+    """Adjust that weight, at the critic's rate, towards an entropy of -1 for each action number."""
+
+
+class DQNSettings(LearnerSettings):
+    """The defaults are the final settings of Kurek and Jaśkowski (2016)."""
+
+    discrete = True
+
+    algorithm: Literal["dqn"] = "dqn"
+    layers: Layers = (200, 30)
+    """Widths of the hidden ReLU layers."""
+    memory: Memory = 10_000
+    """Transitions kept for replay; the oldest make room. A memory and a batch of 1 give online learning."""
+    batch: Batch = 64
+    """Transitions in one update, drawn with replacement. Their squared errors are summed."""
+    gamma: Share = 1.0
+    """Discount per decision."""
+    rate: Rate = 1e-4
+    """The learning rate."""
+    optimizer: Literal["sgd", "adam", "rmsprop", "deepmind-rmsprop"] = "deepmind-rmsprop"
+    """How gradients become steps."""
+    rmsprop_decay: float = Field(0.9, ge=0.0, lt=1.0)
+    """Decay of both RMSProps' moving averages."""
+    rmsprop_epsilon: float = Field(1e-6, ge=1e-20, le=1.0)
+    """Added under both RMSProps' square root."""
+    freeze: int = Field(0, ge=0, le=1_000_000_000)
+    """Updates between copies to the frozen target network; 0 takes targets from the learned network itself."""
+    double: bool = False
+    """Double Q-learning: the learned network picks the next action and the frozen one values it. Needs `freeze`."""
+    prioritized: bool = False
+    """Replay transitions more often the larger their last error was."""
+    priority_exponent: Share = 0.6
+    """How strongly errors set priorities; 0 is uniform replay."""
+    importance_exponent: Share = 0.5
+    """How far importance weights undo the bias of prioritised replay; 1 is fully."""
+    compiled: bool = True
+    """Use the compiled gradient step; false runs the same mathematics through torch."""
+
+    @model_validator(mode="after")
+    def _double_has_two_networks(self) -> Self:
+        if self.double and self.freeze < 2:
+            raise RobosoccerError("double Q-learning needs a frozen second network: set freeze to 2 or more, say 1000")
+        return self
+
+
+ALGORITHMS: dict[str, type[LearnerSettings]] = {
+    "ddpg": DDPGSettings,
+    "td3": TD3Settings,
+    "sac": SACSettings,
+    "dqn": DQNSettings,
+}
+
+
+def learner_settings(table: Mapping[str, Any]) -> LearnerSettings:
+    """The settings in a `[learner]` table, whose `algorithm` says which others it may have."""
+    plain = plain_keys(table)
+    if "algorithm" not in plain:
+        raise RobosoccerError(f"learner.algorithm is missing; it is one of {', '.join(ALGORITHMS)}")
+    name = str(plain["algorithm"]).lower()
+    if name not in ALGORITHMS:
+        raise unknown_name("algorithm", name, ALGORITHMS)
+    for key in plain:
+        owners = [other for other, model in ALGORITHMS.items() if key in model.model_fields]
+        if owners and name not in owners:
+            raise RobosoccerError(f"learner.{key} is not a setting of {name}, only of {', '.join(owners)}")
+    return checked(ALGORITHMS[name], plain, "learner")
