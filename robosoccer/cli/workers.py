@@ -1,0 +1,10 @@
+"""The flags that say where jobs run, shared by evaluate, tune and experiment."""
+
+from argparse import ArgumentParser
+
+
+def add_worker_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--workers", type=int, metavar="N", help="jobs at a time, one core each (default: 1, or the whole cluster)"
+    )
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run the jobs on this Dask cluster")
