@@ -14,6 +14,10 @@ Layer: TypeAlias = tuple[Floats, Floats]  # float32 weight [outputs, inputs] and
 class Diverged(RobosoccerError):
     """A loss or a weight is no longer finite. The learner is of no further use."""
 
+    @classmethod
+    def by(cls, update: int) -> "Diverged":
+        return cls(f"learning diverged by update {update}: a loss or weight is not finite; try a lower learning rate")
+
 
 class Learner(Protocol):
     """One model with its replay memory and its own random stream; global generators play no part."""

@@ -1,7 +1,16 @@
 """Learners by their settings."""
 
+import numpy as np
+
+from robosoccer.learning.learners.base import ModelLearner
+from robosoccer.learning.learners.ddpg import CompiledDDPG, CompiledTD3
+from robosoccer.learning.learners.dqn import CompiledDQN
 from robosoccer.learning.learners.learner import Learner
-from robosoccer.learning.learners.settings import DDPGSettings, DQNSettings, LearnerSettings, SACSettings
+from robosoccer.learning.learners.sac import SeededSAC
+from robosoccer.learning.learners.settings import LearnerSettings
+from robosoccer.learning.learners.torch_side import torch_seeded
+
+_MODELS: dict[str, type] = {"ddpg": CompiledDDPG, "td3": CompiledTD3, "sac": SeededSAC, "dqn": CompiledDQN}
 
 
 def make_learner(settings: LearnerSettings, observation_size: int, action_size: int, seed: int) -> Learner:
@@ -9,15 +18,6 @@ def make_learner(settings: LearnerSettings, observation_size: int, action_size: 
 
     `seed` is any integer from 0 up, and decides the first weights and every later draw.
     """
-    if isinstance(settings, DQNSettings):
-        from robosoccer.learning.learners.dqn import DQNLearner
-
-        return DQNLearner(settings, observation_size, action_size, seed)
-    if isinstance(settings, DDPGSettings):
-        from robosoccer.learning.learners.ddpg import DDPGLearner
-
-        return DDPGLearner(settings, observation_size, action_size, seed)
-    from robosoccer.learning.learners.sac import SACLearner
-
-    assert isinstance(settings, SACSettings)
-    return SACLearner(settings, observation_size, action_size, seed)
+    # torch keeps only a seed's low 32 bits, so the high ones are mixed into them.
+    with torch_seeded(int(np.random.SeedSequence(seed).generate_state(1)[0])):
+        return ModelLearner(_MODELS[settings.algorithm](settings, observation_size, action_size))

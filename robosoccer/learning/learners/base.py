@@ -1,0 +1,111 @@
+"""The part of `learner.Learner` that is the same for every algorithm."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robosoccer.core.arrays import Bools, Floats, Ints
+from robosoccer.core.errors import RobosoccerError
+from robosoccer.learning.learners.learner import Diverged, Layer
+from robosoccer.learning.learners.memory import ReplayMemory
+from robosoccer.learning.learners.network import Network, predict
+from robosoccer.learning.learners.optimizers import all_finite
+from robosoccer.learning.learners.torch_side import layer_views
+
+
+def _shape_name(layers: Sequence[Layer]) -> str:
+    return "-".join(str(size) for size in [*(weight.shape[-1] for weight, _ in layers), len(layers[-1][0])])
+
+
+class ModelLearner:
+    """A `Learner` around one of our SB3 models.
+
+    Beyond SB3's interface, such a model has `settings`, `networks` (the acting one first), `optimizers()` by name,
+    `figures()` of its last `train`, `warm_up()` for a start from a policy, and `extra_state()`, views of the rest.
+    """
+
+    def __init__(self, model: Any) -> None:
+        self.model = model
+        self._memory: ReplayMemory = model.replay_buffer
+        self._acting: Network = model.networks[0]
+        self._discrete: bool = model.settings.discrete
+        self._observation_size = int(self._acting.layers[0]["inputs"])
+        self._action_size = int(self._acting.layers[-1]["outputs"])
+
+    @property
+    def stored(self) -> int:
+        return self._memory.size()
+
+    def act(self, inputs: Floats) -> Floats | Ints:
+        if inputs.shape[1:] != (self._observation_size,):
+            raise ValueError(f"inputs must have the shape [n, {self._observation_size}], not {list(inputs.shape)}")
+        network = self._acting
+        outputs = predict(network.layers, network.weights, network.units, np.ascontiguousarray(inputs, np.float32))
+        return outputs.argmax(axis=1) if self._discrete else np.tanh(outputs)
+
+    def remember(
+        self, inputs: Floats, actions: Floats | Ints, rewards: Floats, next_inputs: Floats, terminal: Bools
+    ) -> None:
+        # The compiled step uses a choice as an index, unchecked.
+        if self._discrete and len(actions) and not 0 <= actions.min() <= actions.max() < self._action_size:
+            raise ValueError(f"choices must be from 0 to {self._action_size - 1}")
+        self._memory.store(inputs, actions, rewards, next_inputs, terminal)
+
+    def learn(self, updates: int) -> dict[str, float]:
+        if updates < 1 or not self.stored:
+            return {}
+        self.model.train(int(updates), self.model.batch_size)
+        figures = self.model.figures()
+        finite = all(all_finite(network.weights) and all_finite(network.square) for network in self.model.networks)
+        if not finite or not all(map(math.isfinite, figures.values())):
+            raise Diverged.by(self.model._n_updates)
+        return figures
+
+    def layers(self) -> list[Layer]:
+        views = (layer_views(self._acting.weights, layer) for layer in self._acting.layers)
+        return [(weight.copy(), bias.copy()) for weight, bias in views]
+
+    def load_layers(self, layers: Sequence[Layer]) -> None:
+        own = [layer_views(self._acting.weights, layer) for layer in self._acting.layers]
+        if [(weight.shape, bias.shape) for weight, bias in layers] != [(w.shape, b.shape) for w, b in own]:
+            raise RobosoccerError(
+                f"the policy's network is {_shape_name(layers)} but the learner's is {_shape_name(own)}; "
+                "learner.layers, the inputs and the actions have to match"
+            )
+        for (weight, bias), (own_weight, own_bias) in zip(layers, own, strict=True):
+            own_weight[:], own_bias[:] = weight, bias
+        self._acting.target[:] = self._acting.weights
+        self.model.warm_up()
+
+    def _live_state(self, stored: int) -> dict[str, NDArray[Any]]:
+        """Views of the state, in torch's shapes: a checkpoint does not depend on how the kernels lay out memory."""
+        replay = self._memory.replay
+        views = {"memory.table": replay.table[:stored], "memory.tree": replay.tree, "dice": replay.dice}
+        views |= {f"policy.{name}": tensor.numpy() for name, tensor in self.model.policy.state_dict().items()}
+        for name, optimizer in self.model.optimizers().items():
+            for index, parameter in enumerate(optimizer.param_groups[0]["params"]):
+                for part, tensor in optimizer.state[parameter].items():
+                    views[f"optimizer.{name}.{index}.{part}"] = np.atleast_1d(tensor.numpy())
+        return views | self.model.extra_state()
+
+    def state(self) -> dict[str, NDArray[Any]]:
+        counters = np.array([self.model._n_updates, self._memory.pos, self.stored], np.int64)
+        return {"counters": counters} | {name: view.copy() for name, view in self._live_state(self.stored).items()}
+
+    def restore(self, state: Mapping[str, NDArray[Any]]) -> None:
+        if np.shape(state.get("counters", ())) != (3,):
+            raise RobosoccerError("the saved state is not a learner's: it has no counters")
+        updates, position, stored = state["counters"].tolist()
+        capacity, views = self._memory.buffer_size, self._live_state(stored)
+        misfits = sorted(views.keys() ^ (state.keys() - {"counters"}))
+        misfits += [name for name, view in views.items() if name in state and state[name].shape != view.shape]
+        if not (0 <= position < capacity and stored in (position, capacity)):
+            misfits.append("memory")
+        if misfits:
+            raise RobosoccerError(f"the saved state is of a learner with other settings or sizes: {misfits[0]} differs")
+        for name, view in views.items():
+            view[...] = state[name]
+        self.model._n_updates, self._memory.pos, self._memory.full = updates, position, stored == capacity
