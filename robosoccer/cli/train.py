@@ -1,0 +1,87 @@
+"""robosoccer train"""
+
+import argparse
+import shlex
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from robosoccer.core.errors import RobosoccerError
+from robosoccer.games.settings import PLUGIN_KEYS
+from robosoccer.learning.config import SECTIONS as SECTIONS
+from robosoccer.learning.config import load_config
+
+if TYPE_CHECKING:
+    from robosoccer.learning.runs import Run
+
+_SHORT_FLAGS = ("seed", "steps", "engine")  # for settings in [train]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("config", nargs="?", metavar="PRESET|FILE.toml", help="a preset (see `list`) or a config file")
+    parser.add_argument("--out", type=Path, metavar="DIR", help="the run folder (default: a fresh one under runs/)")
+    parser.add_argument("--seed", type=int, metavar="N", help="decides the whole run")
+    parser.add_argument("--steps", metavar="N", type=int, help="the budget in decisions")
+    parser.add_argument("--engine", metavar="planar|bullet", help="the physics to train on")
+    parser.add_argument("--init", metavar="POLICY", help="start from a run folder, a policy file or a built-in")
+    parser.add_argument("--resume", type=Path, metavar="DIR", help="finish a run that was stopped")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    _report(_resume(arguments) if arguments.resume else _train(arguments))
+
+
+def _train(arguments: argparse.Namespace) -> "Run":
+    if not arguments.config:
+        raise RobosoccerError("name a preset such as free-kick/joint, a TOML file, or --resume DIR")
+    overrides = dict(arguments.overrides)
+    for name in _SHORT_FLAGS:
+        if (value := getattr(arguments, name)) is not None and overrides.setdefault(f"train.{name}", value) != value:
+            raise RobosoccerError(f"--{name} and --train.{name} disagree")
+    config = load_config(arguments.config, overrides)
+    out = arguments.out.expanduser() if arguments.out else _fresh_folder(config.game.name, Path(arguments.config).stem)
+
+    from robosoccer.learning.trainer import train
+
+    try:
+        return train(config, out, init=arguments.init, progress=True)
+    finally:
+        if not arguments.out and not any(out.iterdir()):
+            out.rmdir()
+
+
+def _fresh_folder(game: str, name: str) -> Path:
+    """Making the folder is what claims it, so commands that start together get one each."""
+    Path("runs").mkdir(exist_ok=True)
+    for number in count(1):
+        folder = Path("runs", f"{game}-{name.lower()}-{number}")
+        try:
+            folder.mkdir()
+        except FileExistsError:
+            continue
+        break
+    return folder
+
+
+def _resume(arguments: argparse.Namespace) -> "Run":
+    extra = [f"--{name}" for name in ("out", "init", *_SHORT_FLAGS) if getattr(arguments, name) is not None]
+    extra += [f"--{key}" for key in arguments.overrides if key not in (f"game.{name}" for name in PLUGIN_KEYS)]
+    if given := arguments.config or next(iter(extra), None):
+        raise RobosoccerError(f"--resume keeps the run's own settings, so drop {given}; to change any, use --init")
+
+    from robosoccer.learning.trainer import resume
+
+    return resume(arguments.resume.expanduser(), plugins=arguments.overrides, progress=True)
+
+
+def _report(run: "Run") -> None:
+    train, record, last = run.config.train, run.record, run.rows[-1]
+    kept = [row for row in run.rows if row.steps == record.policy_steps][-1]
+    score = "goal rate {:.3f}" if run.config.game.name == "free-kick" else "possession {:.2f} s"
+    engine = train.validation_engine or train.engine
+    print(f"Finished {last.steps:,} steps and {last.episodes:,} episodes in {run.cpu_seconds:.0f} CPU seconds.")
+    print(f"Kept the {train.keep} weights, from step {kept.steps:,}: ", end="")
+    print(f"validation {score.format(kept.validation_score)} on {engine}.")
+    if record.test_score is not None:
+        print(f"Test {score.format(record.test_score)} over {train.test_episodes:,} fresh episodes.")
+    print(f"Next: robosoccer evaluate {shlex.quote(str(run.folder))}")

@@ -1,0 +1,174 @@
+"""A training config: a preset or a TOML file, with overrides. Importing this loads neither torch nor numba."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import tomli_w
+from pydantic import Field, model_validator
+
+from robosoccer.core.errors import RobosoccerError, unknown_name
+from robosoccer.core.settings import Settings, checked, overridden, read_toml
+from robosoccer.games.catalog import MAX_WORLDS, engine_for, game_settings
+from robosoccer.games.game import MAX_SEED
+from robosoccer.games.settings import PLUGIN_KEYS, GameSettings
+from robosoccer.learning.learners.settings import ALGORITHMS, LearnerSettings, learner_settings
+from robosoccer.learning.presets import preset_names, preset_path
+from robosoccer.policies.team import TeamSettings
+
+SECTIONS = ("game", "team", "learner", "explore", "train")
+
+# bullet is a thousand times slower than planar and gains nothing from a batch, so moving to it brings these sizes.
+BULLET_SIZES = {"worlds": 4, "validate_every": 5000, "validation_episodes": 20, "test_episodes": 0}
+# Setting one of a pair replaces the other.
+_EITHER_OR = (("steps", "episodes"), ("validate_every", "validate_every_episodes"))
+
+_Share = Annotated[float, Field(ge=0.0, le=1.0)]
+_Count = Annotated[int, Field(ge=0, le=10**12)]
+
+
+class ExploreSettings(Settings):
+    """The `[explore]` table."""
+
+    epsilon: _Share = 0.1
+    """Chance that a robot takes a uniformly random action, drawn for each robot at each decision."""
+    final_epsilon: _Share = 0.01
+    """Where epsilon ends up, if `anneal_episodes` is set."""
+    anneal_episodes: _Count = 0
+    """Episodes over which epsilon moves in a straight line to `final_epsilon`; 0 keeps it constant."""
+    noise: float = Field(0.0, ge=0.0, le=2.0)
+    """Standard deviation of Gaussian noise on continuous actions, whose range is -1 to 1."""
+    warmup: _Count = 0
+    """Decisions before the first update, played at random unless starting from a policy; at most `steps` / 10."""
+
+
+class TrainSettings(Settings):
+    """The `[train]` table."""
+
+    seed: int = Field(0, ge=0, le=MAX_SEED)
+    """Decides the first weights, the training episodes and all exploration."""
+    steps: _Count = 0
+    """The budget in decisions. One step of the free kick is one decision, by both attackers."""
+    episodes: _Count = 0
+    """The budget in episodes, instead of `steps`."""
+    engine: str = ""
+    """`planar` or `bullet`; the default is the game's fastest."""
+    worlds: int = Field(64, ge=1)
+    """Episodes played side by side."""
+    updates_per_decision: float = Field(1.0, gt=0.0, le=1000.0)
+    """Gradient steps that a model takes for each decision it has a part in; fractions add up."""
+    reward_scale: float = Field(1.0, gt=0.0, le=1e6)
+    """Multiplies the rewards that learners see."""
+    mirror: bool = False
+    """Also remember each free-kick transition with left and right changed over."""
+    validate_every: _Count = 0
+    """Decisions between validations. Without this or the next, a run validates 20 times."""
+    validate_every_episodes: _Count = 0
+    """Episodes between validations, instead of `validate_every`."""
+    validation_episodes: int = Field(200, ge=1, le=1_000_000)
+    """Episodes in a validation, played without exploration on the same seeds each time."""
+    validation_engine: str = ""
+    """The engine for validation and the final test; the default is `engine`."""
+    test_episodes: int = Field(0, ge=0, le=1_000_000)
+    """Episodes that the kept policy plays at the end, on fresh seeds."""
+    keep: Literal["best", "last"] = "best"
+    """Which weights go into policy.safetensors: the best on validation, or the latest."""
+    checkpoint_seconds: float = Field(60.0, ge=0.0)
+    """Wall time between checkpoints. It has no effect on the result."""
+
+    @model_validator(mode="after")
+    def _one_of_each_pair(self) -> Self:
+        for first, second in _EITHER_OR:
+            if getattr(self, first) and getattr(self, second):
+                raise RobosoccerError(f"set {first} or {second}, not both")
+        if not self.steps and not self.episodes:
+            raise RobosoccerError("the run has no budget: set steps or episodes to 1 or more")
+        return self
+
+
+@dataclass(frozen=True)
+class Config:
+    """Everything that decides a run. Build one with `load_config`."""
+
+    game: GameSettings
+    team: TeamSettings
+    learner: LearnerSettings
+    explore: ExploreSettings
+    train: TrainSettings
+
+    def to_table(self) -> dict[str, Any]:
+        """Every setting, defaults included, as `load_config` takes them."""
+        return {section: getattr(self, section).model_dump(mode="json", exclude_none=True) for section in SECTIONS}
+
+    def to_toml(self) -> str:
+        return tomli_w.dumps(self.to_table())
+
+    @property
+    def plugins(self) -> dict[str, str]:
+        """The user's own code that it names, as overrides: {"game.reward": "module:name"}."""
+        return {f"game.{key}": name for key in PLUGIN_KEYS if (name := getattr(self.game, key, ""))}
+
+
+def load_config(source: str | Path | Mapping[str, Any] | Config, overrides: Mapping[str, Any] = {}) -> Config:
+    """The config in a preset, a TOML file or a table, changed by `overrides` such as {"train.seed": 3}."""
+    return _checked(_layered(_table(source), overrides))
+
+
+def _table(source: str | Path | Mapping[str, Any] | Config) -> dict[str, Any]:
+    if isinstance(source, Config):
+        return source.to_table()
+    table = overridden({}, source if isinstance(source, Mapping) else read_toml(_find(source)))
+    base = _table(preset_path(str(table.pop("preset")))) if "preset" in table else {}
+    return _layered(base, table)
+
+
+def _find(source: str | Path) -> Path:
+    path = Path(source).expanduser()
+    if path.is_dir() and path.as_posix() not in preset_names():
+        raise RobosoccerError(f"{source} is a folder, not a preset or a TOML file; to continue a run, use --resume")
+    return path if path.suffix or path.is_file() else preset_path(Path(source).as_posix())
+
+
+def _layered(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """`base` with `overrides` on top, less the settings of `base` that they make obsolete."""
+    changes = overridden({}, overrides)
+    for section, settings in changes.items():
+        if section not in SECTIONS:
+            raise unknown_name("section", section, SECTIONS)
+        if not isinstance(settings, Mapping):
+            raise RobosoccerError(f"{section} must be a table of settings, such as [{section}]")
+    table = overridden({section: {} for section in SECTIONS}, base)
+    train, new = table["train"], changes.get("train", {})
+    if str(new.get("engine")).lower() == "bullet" != str(train.get("engine")).lower():
+        train.update(BULLET_SIZES, validate_every_episodes=0)
+    for pair in _EITHER_OR:
+        if any(new.get(key) for key in pair):
+            train.update(dict.fromkeys(pair, 0))
+    if algorithm := ALGORITHMS.get(str(changes.get("learner", {}).get("algorithm")).lower()):
+        table["learner"] = {key: value for key, value in table["learner"].items() if key in algorithm.model_fields}
+        if algorithm.discrete:
+            table["explore"].pop("noise", None)
+    return overridden(table, changes)
+
+
+def _checked(table: Mapping[str, Any]) -> Config:
+    game = game_settings(table["game"])
+    team = checked(TeamSettings, table["team"], "team")
+    learner = learner_settings(table["learner"])
+    explore = checked(ExploreSettings, table["explore"], "explore")
+    train = checked(TrainSettings, table["train"], "train")
+    engine = engine_for(game, train.engine or game.engines[-1])
+    validation_engine = train.validation_engine and engine_for(game, train.validation_engine)
+    train = train.model_copy(update={"engine": engine, "validation_engine": validation_engine})
+
+    team.check(game)
+    if train.worlds > MAX_WORLDS[engine]:
+        raise RobosoccerError(f"train.worlds: {engine} takes at most {MAX_WORLDS[engine]}, got {train.worlds}")
+    if game.name != "free-kick" and not learner.discrete and not getattr(game, "task", ""):
+        raise RobosoccerError(f"{game.name} has discrete actions, so it needs dqn, not {learner.algorithm}")
+    if game.name != "free-kick" and train.mirror:
+        raise RobosoccerError(f"train.mirror is for the free kick; {game.name}'s variables have no left and right")
+    if learner.discrete and explore.noise:
+        raise RobosoccerError(f"explore.noise is for continuous actions; {learner.algorithm} explores by epsilon")
+    return Config(game, team, learner, explore, train)

@@ -1,0 +1,77 @@
+"""The learners behind a team's seats: which of them acts, remembers and learns, and how often."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robosoccer.core.arrays import Ints
+from robosoccer.learning.collector import Transitions
+from robosoccer.learning.config import Config
+from robosoccer.learning.learners.learner import Learner
+from robosoccer.learning.mirror import Mirror
+from robosoccer.policies.wiring import Outputs, Seats
+
+
+class Team:
+    """`learners` has one for each of the wiring's models."""
+
+    def __init__(self, seats: Seats, learners: Sequence[Learner], config: Config) -> None:
+        wiring = seats.wiring
+        self.seats = seats
+        self.learners = learners
+        self._reward_scale = config.train.reward_scale
+        self._mirror = Mirror(wiring) if config.train.mirror else None
+        # When several seats decide at once and share a model, their transitions are one decision between them.
+        together = 1 if wiring.turn_based else wiring.seats // wiring.models
+        self._updates_per_transition = config.train.updates_per_decision / together
+        self._owed = [0.0] * len(learners)  # fractions of an update
+        # A small memory is fed in portions with updates in between, or most of a batch would pass through unseen.
+        self._portion = max(config.learner.memory // 2, 1)
+
+    def act(self, seats: Ints) -> Outputs:
+        """The greedy outputs of `seats` [n], from what they saw last."""
+        outputs = self.seats.blank_outputs(len(seats))
+        for learner, rows in zip(self.learners, self.seats.by_model(seats), strict=True):
+            if len(own := seats[rows]):
+                outputs[rows] = learner.act(self.seats.inputs[own])
+        return outputs
+
+    def learn(self, transitions: Transitions, updating: bool) -> list[tuple[int, dict[str, float]]]:
+        """Give each learner its own transitions and the updates they earn. Returns (updates, their mean losses)."""
+        scaled = transitions._replace(rewards=transitions.rewards * self._reward_scale)
+        done = []
+        for model, rows in enumerate(self.seats.by_model(scaled.seats)):
+            learner, own = self.learners[model], [column[rows] for column in scaled]
+            for first in range(0, len(own[0]), self._portion):
+                portion = Transitions(*(column[first : first + self._portion] for column in own))
+                learner.remember(*portion[1:])
+                if self._mirror:
+                    learner.remember(*self._mirror(portion)[1:])
+                if updating:
+                    earned = len(portion.seats) * self._updates_per_transition
+                    updates, self._owed[model] = divmod(self._owed[model] + earned, 1.0)
+                    if updates:
+                        done.append((int(updates), learner.learn(int(updates))))
+        return done
+
+    def state(self) -> dict[str, NDArray[Any]]:
+        arrays = {"owed": np.array(self._owed)}
+        for model, learner in enumerate(self.learners):
+            arrays |= prefixed(str(model), learner.state())
+        return arrays
+
+    def restore(self, state: Mapping[str, NDArray[Any]]) -> None:
+        self._owed = state["owed"].tolist()
+        for model, learner in enumerate(self.learners):
+            learner.restore(under(str(model), state))
+
+
+def prefixed(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+    return {f"{prefix}/{name}": array for name, array in arrays.items()}
+
+
+def under(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+    """The inverse of `prefixed`, leaving out the arrays under other prefixes."""
+    return {name.removeprefix(f"{prefix}/"): array for name, array in arrays.items() if name.startswith(f"{prefix}/")}

@@ -1,0 +1,84 @@
+"""Policies by name or path. Listing them loads no simulator."""
+
+from pathlib import Path
+from typing import Protocol
+
+from robosoccer.core.arrays import Ints
+from robosoccer.core.assets import asset
+from robosoccer.core.errors import RobosoccerError, unknown_name
+from robosoccer.games.catalog import game_settings
+from robosoccer.games.game import Actions, Game, Turn
+from robosoccer.games.play import Policy
+from robosoccer.games.settings import GameSettings
+
+POLICY_FILE = "policy.safetensors"  # in a run folder
+
+_KEEPERS = ("hold", "random", "hand-coded")
+SCRIPTED = {"free-kick": ("random", "shoot", "scripted"), "keepaway": _KEEPERS, "classic-keepaway": _KEEPERS}
+
+
+class NamedPolicy(Policy, Protocol):
+    name: str  # as the user gave it
+    game: GameSettings  # what it was made for, without plugins
+
+
+def scripted_names() -> list[str]:
+    return [f"{game}/{name}" for game, names in SCRIPTED.items() for name in names]
+
+
+def learned_names() -> list[str]:
+    return sorted(f"{path.parent.name}/{path.stem}" for path in asset("policies").glob("*/[!.]*.safetensors"))
+
+
+def policy_names() -> list[str]:
+    """Every built-in policy, as GAME/NAME."""
+    return scripted_names() + learned_names()
+
+
+def load_policy(source: str | Path) -> NamedPolicy:
+    """The policy in a run folder or a file or, if there is no such path, the built-in one of that name."""
+    from robosoccer.policies.learned import read_policy
+
+    path, name = Path(source).expanduser(), Path(source).as_posix().lower().replace("_", "-")
+    if path.is_dir():
+        if not (path / POLICY_FILE).exists():
+            raise RobosoccerError(f"{path} has no {POLICY_FILE}; a run writes one at its first validation")
+        return read_policy(path / POLICY_FILE, str(source))
+    if path.exists():
+        return read_policy(path, str(source))
+    if name in scripted_names():
+        return _Scripted(name)
+    if name in learned_names():
+        return read_policy(asset("policies", f"{name}.safetensors"), name)
+    if path.suffix or path.is_absolute() or (path.parent.name and path.parent.is_dir()):
+        raise RobosoccerError(f"there is no policy file or run folder at {source}")
+    raise unknown_name("policy", str(source), policy_names())
+
+
+class _Scripted:
+    """A scripted team under its built-in name."""
+
+    def __init__(self, name: str) -> None:
+        game, _, script = name.partition("/")
+        self.name = name
+        self.game = game_settings({"name": game})
+        self._team: Policy
+        if game == "free-kick":
+            from robosoccer.policies.attackers import ATTACKERS
+
+            self._team = ATTACKERS[script]()
+        else:
+            from robosoccer.policies.keepers import KEEPERS
+
+            self._team = KEEPERS[script]()
+
+    def join(self, game: Game) -> None:
+        if game.settings.name != self.game.name:
+            raise RobosoccerError(f"{self.name} is a policy for {self.game.name}, not for {game.settings.name}")
+        self._team.join(game)
+
+    def reset(self, worlds: Ints, seeds: Ints) -> None:
+        self._team.reset(worlds, seeds)
+
+    def act(self, turn: Turn) -> Actions:
+        return self._team.act(turn)

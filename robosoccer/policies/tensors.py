@@ -1,0 +1,48 @@
+"""Files of plain arrays under a versioned JSON header, which policies and checkpoints share. Nothing is pickled."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from robosoccer.core.errors import RobosoccerError
+from robosoccer.core.files import write_atomically
+
+_KEY = "robosoccer"  # a single key, since safetensors writes several in a random order
+
+
+def write_tensors(
+    path: Path, kind: str, version: int, header: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]
+) -> None:
+    text = json.dumps({"format": kind, "version": version, **header})
+    write_atomically(path, save({name: np.asarray(array, order="C") for name, array in arrays.items()}, {_KEY: text}))
+
+
+def read_tensors(path: Path, kind: str, version: int) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
+    """The header and the arrays of a file of this `kind`, written in `version` or an earlier one."""
+    try:
+        path.open("rb").close()  # safetensors reports every failure to open as a missing file
+        with safe_open(path, "numpy") as stored:
+            header = checked_header(json.loads((stored.metadata() or {}).get(_KEY, "{}")), path, kind, version)
+            return header, {name: stored.get_tensor(name) for name in stored.keys()}  # noqa: SIM118
+    except OSError as error:
+        raise RobosoccerError(f"cannot read {path}: {error.strerror or error}") from None
+    except (SafetensorError, json.JSONDecodeError, TypeError, AttributeError) as error:
+        raise RobosoccerError(f"{path} is truncated, damaged or not a robosoccer {kind} ({error})") from None
+
+
+def checked_header(header: Any, path: Path, kind: str, version: int) -> dict[str, Any]:
+    """`header` without its `format` and `version`, once they are known to be readable."""
+    if not isinstance(header, dict) or header.pop("format", None) != kind:
+        raise RobosoccerError(f"{path} is not a robosoccer {kind}")
+    found = header.pop("version", None)
+    if type(found) is not int or found < 1:
+        raise RobosoccerError(f"{path} is damaged: it has no format version")
+    if found > version:
+        raise RobosoccerError(f"{path} is a version {found} {kind}, newer than this release reads; upgrade robosoccer")
+    return header

@@ -1,0 +1,191 @@
+"""How networks are wired to a game: observation -> network input, network output -> game action.
+
+Training and playing both go through `Seats`, so a policy plays on exactly what it learned from. A seat is a place
+from which a network acts: each player has one under the `independent` wrapper, and the team has one under `joint`.
+"""
+
+from typing import Annotated, Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field, model_validator
+
+from robosoccer.core.arrays import Floats, Ints
+from robosoccer.core.errors import RobosoccerError
+from robosoccer.core.settings import Settings
+from robosoccer.games.free_kick.layout import ACTION_SIZE, OBSERVATION_SIZE
+from robosoccer.games.game import Actions, Game, Turn
+from robosoccer.policies.features import COMMON, EGOCENTRIC_SIGNS, egocentric, keepaway_scales
+from robosoccer.policies.macros import MACROS
+from robosoccer.policies.team import TeamSettings
+
+# One row a seat: [n, output_size] floats in [-1, 1], or [n] integer choices below output_size.
+Outputs = NDArray[Any]
+
+_Count = Annotated[int, Field(ge=1, le=4096)]
+SPEC_FIELDS = ("players", "observation_size", "action_size", "discrete", "turn_based")
+
+
+class Wiring(Settings):
+    """Everything between a game and its networks, as a policy file stores it."""
+
+    team: TeamSettings
+    players: _Count
+    observation_size: _Count
+    action_size: _Count
+    discrete: bool
+    turn_based: bool
+    macros: tuple[tuple[Annotated[float, Field(ge=-1.0, le=1.0)], ...], ...] = ()
+    """The continuous actions that a network picks from; empty if it gives the game's own kind of action."""
+    field_size: float = Field(1.0, gt=0.0)
+    """m; what `scaled` features divide distances by, also on a field of another size."""
+
+    @model_validator(mode="after")
+    def _parts_fit(self) -> Self:
+        if self.macros and (self.discrete or {len(macro) for macro in self.macros} != {self.action_size}):
+            raise RobosoccerError("the macros are not actions of this game")
+        if self.team.features == "egocentric" and (self.observation_size != OBSERVATION_SIZE or self.turn_based):
+            raise RobosoccerError("egocentric features need the free kick's 18 numbers; use 'raw'")
+        if self.team.features == "scaled" and self.observation_size < 4 * self.players - 1:
+            raise RobosoccerError("scaled features need keepaway's state variables; use 'raw'")
+        return self
+
+    @property
+    def joint(self) -> bool:
+        return self.team.wrapper == "joint"
+
+    @property
+    def seats(self) -> int:
+        """Seats in one world."""
+        return 1 if self.joint else self.players
+
+    @property
+    def models(self) -> int:
+        """Networks in the team: one for all seats, or one for each."""
+        return 1 if self.team.shared else self.seats
+
+    @property
+    def robots(self) -> int:
+        """Robots that one output moves."""
+        return self.players if self.joint and not self.turn_based else 1
+
+    @property
+    def choices(self) -> int:
+        """Actions that one robot picks from; 0 if they are continuous."""
+        return self.action_size if self.discrete else len(self.macros)
+
+    @property
+    def view_size(self) -> int:
+        """Features of one observation."""
+        if self.team.features == "egocentric":
+            return COMMON + self.robots * (len(EGOCENTRIC_SIGNS) - COMMON)
+        return self.observation_size
+
+    @property
+    def input_size(self) -> int:
+        return self.view_size * self.team.meta_state
+
+    @property
+    def output_size(self) -> int:
+        """Numbers in an output, or how many outputs there are to pick from."""
+        return self.choices**self.robots if self.choices else self.action_size * self.robots
+
+    def split(self, outputs: Outputs) -> NDArray[Any]:
+        """Each robot's part of `outputs`: choices [n, robots], or numbers [n, robots, action_size]."""
+        if not self.choices:
+            return outputs.reshape(len(outputs), self.robots, self.action_size)
+        if self.robots == 1:
+            return outputs[:, None]
+        return np.stack(np.unravel_index(outputs, (self.choices,) * self.robots), axis=1)
+
+    def merge(self, parts: NDArray[Any]) -> Outputs:
+        """The inverse of `split`."""
+        if not self.choices:
+            return parts.reshape(len(parts), self.output_size)
+        return np.asarray(np.ravel_multi_index(tuple(parts.T), (self.choices,) * self.robots))
+
+
+def wire(game: Game, team: TeamSettings, discrete: bool) -> Wiring:
+    """The wiring of `team` to `game`, for networks that pick an action (`discrete`) or give its numbers."""
+    team.check(game.settings)
+    spec = game.spec
+    if spec.discrete and not discrete:
+        raise RobosoccerError(f"{game.settings.name} has discrete actions, so it needs a learner such as dqn")
+    macros = tuple(MACROS.values()) if discrete and not spec.discrete else ()
+    if macros and spec.action_size != ACTION_SIZE:
+        raise RobosoccerError("this task has continuous actions and no macros, so it needs a learner such as ddpg")
+    sizes = {name: getattr(spec, name) for name in SPEC_FIELDS}
+    return Wiring(team=team, macros=macros, field_size=spec.arena.length, **sizes)
+
+
+class Seats:
+    """The seats of a batch of worlds, with what each saw last. Seat s of world w is number `w * wiring.seats + s`."""
+
+    def __init__(self, wiring: Wiring, game: Game) -> None:
+        self.wiring = wiring
+        self.count = game.worlds * wiring.seats
+        self.inputs = np.zeros((self.count, wiring.input_size), np.float32)  # the newest observation comes first
+        self._worlds = game.worlds
+        self._goal_x = game.spec.arena.length / 2
+        self._macros = np.array(wiring.macros)
+        self._scales = keepaway_scales(wiring.players, wiring.observation_size, wiring.field_size)
+        self._fresh = np.ones((game.worlds, wiring.seats), bool)  # has seen nothing of this episode
+        self._holder = np.zeros(game.worlds, np.int64)  # whose view a joint seat takes in a turn-based game
+
+    def reset(self, worlds: Ints) -> None:
+        """New episodes begin in `worlds` [n]."""
+        self._fresh[worlds] = True
+
+    def deciding(self, turn: Turn) -> Ints:
+        """[n] the seats that must act now."""
+        return np.flatnonzero(turn.deciding.any(axis=1) if self.wiring.joint else turn.deciding)
+
+    def rewards(self, turn: Turn) -> Floats:
+        """[count] what each seat earned during the step."""
+        return turn.team_reward if self.wiring.joint else turn.reward.ravel()
+
+    def observe(self, turn: Turn, seats: Ints) -> Floats:
+        """Show `seats` [n] this turn, once for each of their decisions and at the end. Returns their inputs."""
+        inputs = view = self._view(turn, seats)
+        if (depth := self.wiring.team.meta_state) > 1:
+            fresh = self._fresh.reshape(-1)
+            earlier = np.where(fresh[seats, None], np.tile(view, depth - 1), self.inputs[seats, : -view.shape[1]])
+            inputs = np.concatenate([view, earlier], axis=1)
+            fresh[seats] = False
+        self.inputs[seats] = inputs
+        return inputs
+
+    def _view(self, turn: Turn, seats: Ints) -> Floats:
+        wiring = self.wiring
+        if not wiring.joint:
+            seen = turn.observation.reshape(-1, wiring.observation_size)[seats]
+        elif wiring.turn_based:
+            worlds, players = np.nonzero(turn.deciding)
+            self._holder[worlds] = players
+            seen = turn.observation[seats, self._holder[seats]]
+        else:
+            seen = turn.observation[seats, 0]  # the game is fully observed, so one player's state is the team's
+        if wiring.team.features == "egocentric":
+            others = (turn.observation[seats, player] for player in range(1, wiring.robots))
+            own_parts = (egocentric(other, self._goal_x)[:, COMMON:] for other in others)
+            return np.concatenate([egocentric(seen, self._goal_x), *own_parts], axis=1)
+        return seen * self._scales if wiring.team.features == "scaled" else seen
+
+    def actions(self, seats: Ints, outputs: Outputs) -> Actions:
+        """The game's actions when `seats` [n] give these `outputs`."""
+        wiring = self.wiring
+        parts = self._macros[wiring.split(outputs)] if wiring.macros else wiring.split(outputs)
+        actions = np.zeros((self.count, wiring.players // wiring.seats, *parts.shape[2:]), parts.dtype)
+        actions[seats] = parts  # a joint seat in a turn-based game speaks for whoever has the ball
+        return actions.reshape(self._worlds, wiring.players, *parts.shape[2:])
+
+    def by_model(self, seats: Ints) -> list[Ints | slice]:
+        """For each model, the positions in `seats` [n] of those that it acts for."""
+        if self.wiring.models == 1:
+            return [slice(None)]
+        places = seats % self.wiring.seats
+        return [np.flatnonzero(places == model) for model in range(self.wiring.models)]
+
+    def blank_outputs(self, count: int) -> Outputs:
+        wiring = self.wiring
+        return np.zeros(count, np.int64) if wiring.choices else np.zeros((count, wiring.output_size), np.float32)
