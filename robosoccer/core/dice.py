@@ -57,6 +57,16 @@ def normal(dice: Ints, world: int) -> float:
 
 
 @kernel
+def bell(dice: Ints, world: int) -> float:
+    """A cheaper `normal`: mean 0 and variance 1 from the sum of four uniform draws, so never beyond 3.47."""
+    dice[world] += np.uint64(0x9E3779B97F4A7C15)
+    bits, total = _scramble(dice[world]), 0.0
+    for shift in (0, 16, 32, 48):
+        total += float((bits >> np.uint64(shift)) & np.uint64(0xFFFF))
+    return (total - 2 * 0xFFFF) * math.sqrt(3.0) / 0x10000
+
+
+@kernel
 def roll(dice: Ints, worlds: Ints, count: int) -> Floats:
     """[len(worlds), count] uniform draws from [0, 1), each row from its own world's stream."""
     draws = np.empty((len(worlds), count))

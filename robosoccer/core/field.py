@@ -19,4 +19,5 @@ POST_Y = GOAL_WIDTH / 2 + POST_RADIUS
 
 BALL_RADIUS = 0.05
 BALL_MASS = 0.045  # kg
+BALL_SLOWING = 0.35  # m/s^2 while it rolls, as SPL teams assume on turf
 FREE_KICK_DISTANCE = 0.75  # opponents keep this far from the ball until the kick is taken

@@ -1,0 +1,91 @@
+"""The bullet engine: one PyBullet client for each world."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from robosoccer.core.arrays import Bools, Floats, Ints, Records
+from robosoccer.core.nao import JOINTS
+from robosoccer.core.state import TICK, Command, Motion, Placement, State
+from robosoccer.engines.bullet.walk import BALANCE, drive, locate, stand_still
+from robosoccer.engines.bullet.world import World
+from robosoccer.engines.engine import Bodies
+from robosoccer.engines.footsteps import STRIDE
+from robosoccer.engines.gait import FRAME, FRAMES_PER_TICK
+
+_REACH = 0.6  # m from a robot's position to its farthest part, even lying down
+
+
+class BulletEngine:
+    def __init__(self, worlds: int, robots: int, goal_line: float | None) -> None:
+        self.state = State(worlds, robots)
+        self.strides: Records = np.zeros((worlds, robots), STRIDE)
+        self._goal_line = goal_line
+        self._worlds: dict[int, World] = {}
+        self._balances = np.zeros((worlds, robots), BALANCE)
+        self._sensed = np.zeros((worlds, robots, 10))
+        self._targets = np.zeros((worlds, robots, len(JOINTS)))
+        self._frames = [0] * worlds
+
+    def place(self, worlds: Ints, seeds: Ints, placement: Placement) -> None:
+        state = self.state
+        for row, world in enumerate(worlds.tolist()):
+            if world in self._worlds:
+                self._worlds[world].close()
+            self._worlds[world] = World(state.robots.shape[1], self._goal_line)
+            velocity = np.zeros(2) if placement.ball_velocity is None else placement.ball_velocity[row]
+            self._worlds[world].place_ball(placement.ball[row], velocity)
+            state.robots[world] = 0
+            for robot, pose in enumerate(placement.poses[row]):
+                self.stand_up(world, robot, pose)
+            state.ball[world], state.ball_velocity[world], state.last_touch[world] = placement.ball[row], velocity, -1
+            state.time[world] = self._frames[world] = 0
+
+    def stand_up(self, world: int, robot: int, pose: Floats) -> None:
+        angles = self._targets[world, robot]
+        stand_still(self.strides[world], self._balances[world], robot, angles)
+        self._worlds[world].place_robot(robot, pose, angles)
+        self._worlds[world].sense(self._sensed[world])
+        self.state.poses[world, robot], self.state.velocities[world, robot] = pose, 0
+        self.state.robots["facing"][world, robot] = np.exp(1j * pose[2])
+        self.state.motion[world, robot] = Motion.STANDING
+
+    def step(self, command: Command, active: Bools, on_frame: Callable[[], None] | None = None) -> None:
+        for world in np.flatnonzero(active).tolist():
+            self._tick(world, command.orders[world], on_frame)
+
+    def _tick(self, world: int, orders: Records, on_frame: Callable[[], None] | None) -> None:
+        state, physics = self.state, self._worlds[world]
+        robots, strides, balances = state.robots[world], self.strides[world], self._balances[world]
+        sensed, targets = self._sensed[world], self._targets[world]
+        before = state.poses[world].copy()
+        ball, velocity, _ = state.balls[world].item()
+        in_reach = np.abs(robots["position"] - ball).min() < _REACH + abs(velocity) * TICK
+        state.touched[world] = False
+        for frame in range(FRAMES_PER_TICK):
+            if on_frame and frame:
+                on_frame()
+            drive(robots, strides, balances, orders, sensed, ball, targets)
+            physics.actuate(targets)
+            for robot in physics.advance(in_reach):
+                state.touched[world, robot], state.last_touch[world] = True, robot
+            ball = physics.sense(sensed)
+            locate(robots, strides, balances, sensed)
+            self._frames[world] += 1
+        state.balls[world] = ball, physics.ball_velocity(), state.last_touch[world]
+        moved = state.poses[world] - before
+        moved[:, 2] = (moved[:, 2] + np.pi) % (2 * np.pi) - np.pi
+        state.velocities[world] = moved / TICK
+        state.time[world] += TICK
+
+    def bodies(self, world: int) -> Bodies:
+        physics = self._worlds[world]
+        ball, orientation = physics.ball_pose()
+        return Bodies(
+            self._frames[world] * FRAME, self.state.poses[world].copy(), ball, *physics.posture(), orientation
+        )
+
+    def close(self) -> None:
+        for physics in self._worlds.values():
+            physics.close()
+        self._worlds.clear()

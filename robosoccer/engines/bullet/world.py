@@ -1,0 +1,153 @@
+"""One PyBullet client with a floor, a goal, a ball and the robots. All calls into the physics are here."""
+
+import math
+import weakref
+from typing import Any
+
+import numpy as np
+
+from robosoccer.core import field, nao
+from robosoccer.core.arrays import Floats
+from robosoccer.core.assets import asset
+from robosoccer.engines.bullet.client import pybullet
+from robosoccer.engines.bullet.walk import HIP_HEIGHT, TORSO_LEAD
+from robosoccer.engines.gait import FRAME
+
+# Two separate steps, not numSubSteps: PyBullet multiplies the torque limits by the number of substeps.
+STEPS_PER_FRAME = 2
+_SOLVER_ITERATIONS = 20
+_FLOOR_HALF_SIZE = 30.0  # m; robots fall more often on a plane than on a box
+_BOUNCE = 0.8  # PyBullet multiplies those of the two bodies
+_BALL_SURFACE = {
+    "lateralFriction": 0.4,
+    "rollingFriction": 1.4 * field.BALL_SLOWING * field.BALL_RADIUS / 9.81,
+    "spinningFriction": 0.001,
+    "restitution": _BOUNCE,
+}
+_UNDAMPED = {"linearDamping": 0, "angularDamping": 0}
+
+_JOINTS = list(range(len(nao.JOINTS)))
+_FEET = (nao.JOINTS.index("LAnkleRoll"), nao.JOINTS.index("RAnkleRoll"))
+_MOTORS = nao.LEG_MOTORS * 2
+_TORQUES = [motor.torque for motor in _MOTORS]
+_GAINS = [1.0] * len(_MOTORS)
+
+
+class World:
+    """Good for one episode: only a new client is free of the contacts and motor targets of the last."""
+
+    def __init__(self, robots: int, goal_line: float | None) -> None:
+        self.client = pybullet.connect(pybullet.DIRECT)
+        self.close = weakref.finalize(self, pybullet.disconnect, self.client)
+        self._call(pybullet.setGravity, 0, 0, -9.81)
+        self._call(
+            pybullet.setPhysicsEngineParameter,
+            fixedTimeStep=FRAME / STEPS_PER_FRAME,
+            numSolverIterations=_SOLVER_ITERATIONS,
+            deterministicOverlappingPairs=1,
+        )
+        self._fixture((0, 0, -0.5), 0.0, pybullet.GEOM_BOX, halfExtents=(_FLOOR_HALF_SIZE, _FLOOR_HALF_SIZE, 0.5))
+        sphere = self._call(pybullet.createCollisionShape, pybullet.GEOM_SPHERE, field.BALL_RADIUS)
+        self.ball = self._call(pybullet.createMultiBody, field.BALL_MASS, sphere)
+        self._call(pybullet.changeDynamics, self.ball, -1, **_BALL_SURFACE, **_UNDAMPED)
+        self.robots = [self._load_robot() for _ in range(robots)]
+        # PyBullet places and reports a body by its centre of mass, not by its frame.
+        self._chest = self._call(pybullet.getDynamicsInfo, self.robots[0], -1)[3]
+        if goal_line is not None:
+            self._build_goal(goal_line)
+
+    def _call(self, function: Any, *arguments: Any, **keywords: Any) -> Any:
+        return function(*arguments, **keywords, physicsClientId=self.client)
+
+    def _fixture(self, position: nao.Vector, bounce: float, kind: int, **size: Any) -> None:
+        shape = self._call(pybullet.createCollisionShape, kind, **size)
+        body = self._call(pybullet.createMultiBody, 0, shape, basePosition=position, useMaximalCoordinates=True)
+        self._call(pybullet.changeDynamics, body, -1, lateralFriction=1, restitution=bounce)
+
+    def _build_goal(self, goal_line: float) -> None:
+        """Posts, and nets that deaden the ball. No kick rises to the bar."""
+        front, depth, height = goal_line + field.POST_SETBACK, field.GOAL_DEPTH / 2, field.GOAL_HEIGHT / 2
+        for y in (-field.POST_Y, field.POST_Y):
+            self._fixture(
+                (front, y, height), _BOUNCE, pybullet.GEOM_CYLINDER, radius=field.POST_RADIUS, height=2 * height
+            )
+            self._fixture((front + depth, y, height), 0.0, pybullet.GEOM_BOX, halfExtents=(depth, 0.01, height))
+        self._fixture((front + 2 * depth, 0, height), 0.0, pybullet.GEOM_BOX, halfExtents=(0.01, field.POST_Y, height))
+
+    def _load_robot(self) -> int:
+        model = str(asset("robot", "nao.urdf"))
+        robot: int = self._call(pybullet.loadURDF, model, flags=pybullet.URDF_USE_INERTIA_FROM_FILE)
+        self._call(pybullet.changeDynamics, robot, -1, **_UNDAMPED)
+        for foot in _FEET:
+            self._call(pybullet.changeDynamics, robot, foot, lateralFriction=1, restitution=_BOUNCE)
+        for joint, motor in enumerate(_MOTORS):  # the array call takes no speed limit, but keeps the one set here
+            self._call(pybullet.setJointMotorControl2, robot, joint, pybullet.POSITION_CONTROL, maxVelocity=motor.speed)
+        return robot
+
+    def place_robot(self, robot: int, pose: Floats, angles: Floats) -> None:
+        body, (x, y, heading) = self.robots[robot], pose
+        ahead = self._chest[0] + TORSO_LEAD
+        chest = (x + ahead * math.cos(heading), y + ahead * math.sin(heading), HIP_HEIGHT + nao.HIP_Z + self._chest[2])
+        upright = pybullet.getQuaternionFromEuler((0, 0, heading))
+        self._call(pybullet.resetBasePositionAndOrientation, body, chest, upright)
+        self._call(pybullet.resetBaseVelocity, body, (0, 0, 0), (0, 0, 0))
+        for joint, angle in enumerate(angles):
+            self._call(pybullet.resetJointState, body, joint, angle, 0)
+
+    def place_ball(self, position: Floats, velocity: Floats) -> None:
+        self._call(pybullet.resetBasePositionAndOrientation, self.ball, (*position, field.BALL_RADIUS), (0, 0, 0, 1))
+        rolling = (-velocity[1] / field.BALL_RADIUS, velocity[0] / field.BALL_RADIUS, 0)
+        self._call(pybullet.resetBaseVelocity, self.ball, (*velocity, 0), rolling)
+
+    # The next three run every frame, so they call PyBullet directly.
+
+    def sense(self, sensed: Floats) -> complex:
+        """Fill `sensed` [R, 10] with each chest's position, quaternion and angular velocity; return the ball's place."""
+        client = self.client
+        for row, body in enumerate(self.robots):
+            position, orientation = pybullet.getBasePositionAndOrientation(body, client)
+            sensed[row] = position + orientation + pybullet.getBaseVelocity(body, client)[1]
+        x, y, _ = pybullet.getBasePositionAndOrientation(self.ball, client)[0]
+        return complex(x, y)
+
+    def actuate(self, targets: Floats) -> None:
+        for body, angles in zip(self.robots, targets.tolist(), strict=True):
+            pybullet.setJointMotorControlArray(
+                body,
+                _JOINTS,
+                pybullet.POSITION_CONTROL,
+                angles,
+                forces=_TORQUES,
+                positionGains=_GAINS,
+                physicsClientId=self.client,
+            )
+
+    def advance(self, ball_in_reach: bool) -> list[int]:
+        """Simulate one frame. Returns the robots that pushed on the ball, in order; a kick lasts a single step."""
+        touches = []
+        for _ in range(STEPS_PER_FRAME):
+            pybullet.stepSimulation(self.client)
+            if ball_in_reach:
+                for contact in pybullet.getContactPoints(self.ball, physicsClientId=self.client):
+                    if contact[2] in self.robots and contact[9] > 0:
+                        touches.append(self.robots.index(contact[2]))
+        return touches
+
+    def ball_velocity(self) -> complex:
+        x, y, _ = pybullet.getBaseVelocity(self.ball, self.client)[0]
+        return complex(x, y)
+
+    def ball_pose(self) -> tuple[Floats, Floats]:
+        position, orientation = pybullet.getBasePositionAndOrientation(self.ball, self.client)
+        return np.array(position), np.array(orientation)
+
+    def posture(self) -> tuple[Floats, Floats]:
+        """The torsos' frames [R, 7] and the joint angles [R, 12]."""
+        torsos, joints = [], []
+        to_frame = [-offset for offset in self._chest]
+        for body in self.robots:
+            chest = pybullet.getBasePositionAndOrientation(body, self.client)
+            position, orientation = pybullet.multiplyTransforms(*chest, to_frame, (0, 0, 0, 1))
+            torsos.append(position + orientation)
+            joints.append([joint[0] for joint in pybullet.getJointStates(body, _JOINTS, self.client)])
+        return np.array(torsos), np.array(joints)

@@ -1,0 +1,1 @@
+"""Fits the planar engine to the bullet engine."""

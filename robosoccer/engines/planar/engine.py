@@ -1,0 +1,151 @@
+"""The planar engine: all worlds advance in one compiled call."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from robosoccer.core.arrays import Bools, Floats, Ints, Record, Records
+from robosoccer.core.dice import Purpose, new_dice, seed_dice, uniform
+from robosoccer.core.field import BALL_RADIUS
+from robosoccer.core.geometry import direction, dot, length, unit, wrap
+from robosoccer.core.kernel import kernel
+from robosoccer.core.state import TICK, Command, Motion, Placement, State
+from robosoccer.engines.engine import Bodies
+from robosoccer.engines.footsteps import STRIDE, Step, stand
+from robosoccer.engines.gait import FRAME, FRAMES_PER_TICK, STRIKE_FRAME
+from robosoccer.engines.planar.ball import meet_feet, meet_goal, roll, strike
+from robosoccer.engines.planar.calibration import Calibration, stored_calibration
+from robosoccer.engines.planar.walk import TRAVEL, walk
+
+_FOOT_REACH = 0.24  # m from a robot's position within which a foot can touch the ball
+_GOAL_REACH = 0.1  # m before the goal line within which a post can
+
+
+@kernel
+def _stand_up(robot: Record, stride: Record, travel: Record, pose: Floats) -> None:
+    stand(stride)
+    travel.features[:] = 0.0
+    robot.position, robot.heading, robot.facing = complex(pose[0], pose[1]), pose[2], unit(pose[2])
+    robot.velocity, robot.turn_rate, robot.motion = 0j, 0.0, Motion.STANDING
+
+
+@kernel
+def _stand_up_all(robots: Records, strides: Records, travels: Records, worlds: Ints, poses: Floats) -> None:
+    for row, world in enumerate(worlds):
+        for i in range(robots.shape[1]):
+            _stand_up(robots[world, i], strides[world, i], travels[world, i], poses[row, i])
+            robots[world, i].kicks, robots[world, i].touched = 0, False
+
+
+@kernel
+def _bump(a: Record, b: Record, fit: Record, dice: Ints, world: int) -> None:
+    """Two robots in contact hold each other off, and either may topple."""
+    apart = b.position - a.position
+    if dot(apart, apart) < fit.contact_distance**2:
+        shove = 0.5 * (fit.contact_distance - length(apart)) * direction(apart)
+        for robot, sign in ((a, -1.0), (b, 1.0)):
+            robot.position += sign * shove
+            if uniform(dice, world, 0.0, 1.0) < fit.topple_chance:
+                robot.motion = Motion.FALLEN
+
+
+@kernel
+def _tick(
+    robots: Records,
+    balls: Records,
+    time: Floats,
+    strides: Records,
+    travels: Records,
+    orders: Records,
+    active: Bools,
+    fits: Records,
+    dice: Ints,
+    goal_line: float,
+) -> None:
+    fit, count = fits[0], robots.shape[1]
+    near = np.empty(count, np.bool_)
+    for world in range(len(active)):
+        if not active[world]:
+            continue
+        ball = balls[world]
+        reach = length(ball.velocity) * TICK
+        by_frames = ball.position.real + reach > goal_line - _GOAL_REACH
+        # Only what is near the ball needs the fine frames; the rest takes the tick in one go.
+        for i in range(count):
+            robot, stride = robots[world, i], strides[world, i]
+            robot.touched = False
+            robot.velocity, robot.turn_rate = robot.position, robot.heading  # the pose before, until the end
+            offset = ball.position - robot.position
+            near[i] = dot(offset, offset) < (_FOOT_REACH + reach) ** 2 or robot.motion == Motion.STRIKING
+            by_frames |= near[i]
+            if not near[i]:
+                travel, order = travels[world, i], orders[world, i]
+                walk(robot, stride, travel, order, ball.position, FRAMES_PER_TICK, fit, dice, world)
+        for _ in range(FRAMES_PER_TICK if by_frames else 0):
+            roll(ball, FRAME, fit)
+            for i in range(count):
+                if not near[i]:
+                    continue
+                robot, stride = robots[world, i], strides[world, i]
+                walk(robot, stride, travels[world, i], orders[world, i], ball.position, 1, fit, dice, world)
+                touched = meet_feet(ball, robot, stride, fit, dice, world)
+                if stride.step == Step.KICK and stride.frame == STRIKE_FRAME and robot.motion != Motion.FALLEN:
+                    robot.kicks += 1
+                    touched |= strike(ball, robot, stride, fit, dice, world)
+                if touched:
+                    robot.touched, ball.last_touch = True, i
+            if ball.position.real > goal_line - _GOAL_REACH:
+                meet_goal(ball, goal_line, fit, dice, world)
+        if not by_frames:
+            roll(ball, TICK, fit)
+        for i in range(count):
+            robot = robots[world, i]
+            for j in range(i + 1, count):
+                _bump(robot, robots[world, j], fit, dice, world)
+            robot.velocity = (robot.position - robot.velocity) * (1 / TICK)
+            robot.turn_rate = wrap(robot.heading - robot.turn_rate) / TICK
+        time[world] += TICK
+
+
+class PlanarEngine:
+    def __init__(self, worlds: int, robots: int, goal_line: float | None, fit: Calibration | None = None) -> None:
+        self.state = State(worlds, robots)
+        self.strides: Records = np.zeros((worlds, robots), STRIDE)
+        self._travels = np.zeros((worlds, robots), TRAVEL)
+        self._goal_line = math.inf if goal_line is None else goal_line
+        self._fit = (fit or stored_calibration()).record()
+        self._dice = new_dice(worlds)
+
+    def place(self, worlds: Ints, seeds: Ints, placement: Placement) -> None:
+        state = self.state
+        seed_dice(self._dice, worlds, seeds, Purpose.PHYSICS)
+        _stand_up_all(state.robots, self.strides, self._travels, worlds, np.ascontiguousarray(placement.poses, float))
+        state.ball[worlds], state.last_touch[worlds], state.time[worlds] = placement.ball, -1, 0
+        state.ball_velocity[worlds] = 0 if placement.ball_velocity is None else placement.ball_velocity
+
+    def stand_up(self, world: int, robot: int, pose: Floats) -> None:
+        where = world, robot
+        _stand_up(self.state.robots[where], self.strides[where], self._travels[where], np.array(pose, float))
+
+    def step(self, command: Command, active: Bools, on_frame: Callable[[], None] | None = None) -> None:
+        state = self.state
+        _tick(
+            state.robots,
+            state.balls,
+            state.time,
+            self.strides,
+            self._travels,
+            command.orders,
+            active,
+            self._fit,
+            self._dice,
+            self._goal_line,
+        )
+
+    def bodies(self, world: int) -> Bodies:
+        state = self.state
+        return Bodies(float(state.time[world]), state.poses[world].copy(), np.append(state.ball[world], BALL_RADIUS))
+
+    def close(self) -> None:
+        pass

@@ -1,0 +1,56 @@
+"""What an attacker's five action numbers make it do."""
+
+import math
+
+import numpy as np
+
+from robosoccer.behavior.skills import kick
+from robosoccer.core.arrays import Bools, Floats, Record, Records
+from robosoccer.core.geometry import length
+from robosoccer.core.kernel import kernel
+from robosoccer.core.state import TICK, Motion
+from robosoccer.engines import gait
+from robosoccer.games.free_kick.layout import FORWARD, KICK_SELECTOR, LEFT, TURN, WALK_SELECTOR
+
+KICK_RANGE = 3.0  # m. The paper's kick takes no direction or power, so it goes along the heading, always as far
+KICK_REACH = 0.45  # m to the ball,
+KICK_ARC = 0.75  # rad between it and the heading,
+KICK_BALL_SPEED = 0.4  # and its speed in m/s, within which a kick is accepted
+_KICK_PATIENCE = round(4.0 / TICK)
+_BALL_GONE = 0.7  # m
+
+MACRO = np.dtype(
+    [("walk", "c16"), ("turn", "f8"), ("aim", "f8"), ("kick_ticks", "i8"), ("kicks_before", "i8")], align=True
+)
+
+
+@kernel
+def can_kick(ball_local: complex, ball_speed: float) -> bool:
+    distance = length(ball_local)
+    return distance < KICK_REACH and ball_local.real > distance * math.cos(KICK_ARC) and ball_speed < KICK_BALL_SPEED
+
+
+@kernel
+def choose(macros: Records, robots: Records, balls: Records, actions: Floats, deciding: Bools) -> None:
+    """A kick, once accepted, runs to its end. The speeds hold whenever no kick runs, so a refused kick is a walk."""
+    for world in range(len(balls)):
+        for i in range(macros.shape[1]):
+            if not deciding[world, i]:
+                continue
+            macro, robot, ball, action = macros[world, i], robots[world, i], balls[world], actions[world, i]
+            forward = action[FORWARD] * (gait.MAX_FORWARD if action[FORWARD] > 0 else gait.MAX_BACKWARD)
+            macro.walk, macro.turn = complex(forward, action[LEFT] * gait.MAX_SIDEWAYS), action[TURN] * gait.MAX_TURN
+            wanted = action[KICK_SELECTOR] > action[WALK_SELECTOR] and macro.kick_ticks == 0
+            if wanted and can_kick((ball.position - robot.position) * robot.facing.conjugate(), length(ball.velocity)):
+                macro.aim, macro.kick_ticks, macro.kicks_before = robot.heading, _KICK_PATIENCE, robot.kicks
+
+
+@kernel
+def carry_out(order: Record, macro: Record, robot: Record, ball: Record) -> None:
+    if macro.kick_ticks > 0:
+        over = robot.kicks > macro.kicks_before or robot.motion == Motion.FALLEN
+        macro.kick_ticks = 0 if over or length(ball.position - robot.position) > _BALL_GONE else macro.kick_ticks - 1
+    if macro.kick_ticks > 0:
+        kick(order, macro.aim, KICK_RANGE)
+    else:
+        order.walk, order.turn, order.kick = macro.walk, macro.turn, 0.0
