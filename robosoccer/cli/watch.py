@@ -1,0 +1,66 @@
+"""robosoccer watch"""
+
+import re
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from robosoccer.core.errors import RobosoccerError
+
+if TYPE_CHECKING:
+    from robosoccer.games.play import Episode
+
+SECTIONS = ("game",)
+
+_FILES = ("video", "record", "plot")
+
+
+def _size(text: str) -> tuple[int, int]:
+    if not (sides := re.fullmatch(r"(\d+)[x\N{MULTIPLICATION SIGN}](\d+)", text.lower())):
+        raise ArgumentTypeError(f"give a width and a height such as 1280x720, not {text!r}")
+    return int(sides[1]), int(sides[2])
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("source", metavar="POLICY|RECORDING", help="a run folder, a policy file, a built-in name or a recording")
+    add("--video", metavar="FILE", help="write an .mp4 or .gif instead of opening a window")
+    add("--record", metavar="FILE", help="write a recording (.npz) instead of opening a window")
+    add("--plot", metavar="FILE", help="write a top-down .png, .svg or .pdf instead of opening a window")
+    add("--episodes", type=int, metavar="N", help="default: 1 in files, all of a recording; the window keeps playing")
+    add("--seed", type=int, metavar="N", help="the first episode's seed (default: 0, or a recording's first)")
+    add("--engine", metavar="bullet|planar", help="for the NAO games (default: bullet)")
+    add("--size", type=_size, metavar="WxH", help="of the window or video (default: 1280x720; 640x360 for a GIF)")
+    add("--fps", type=float, metavar="N", help="a video's frames a second (default: 25; 12.5 for a GIF)")
+    add("--speed", type=float, default=1.0, metavar="X", help="2 is twice as fast as real time (default: 1)")
+    add("--camera", default="broadcast", metavar="broadcast|top", help="default: broadcast")
+
+
+def _report(episode: "Episode") -> None:
+    passes = f"{episode.passes} pass{'' if episode.passes == 1 else 'es'}"
+    print(f"seed {episode.seed}: {episode.outcome} after {episode.duration_s:.1f} s, {passes}", flush=True)
+
+
+def run(arguments: Namespace) -> None:
+    from robosoccer.core.settings import checked, overridden
+    from robosoccer.games.catalog import game_settings
+    from robosoccer.policies.catalog import load_policy
+    from robosoccer.viewer.storage import meant_as_recording
+    from robosoccer.viewer.video import Presentation
+    from robosoccer.viewer.watch import replay, watch
+
+    given = vars(arguments)
+    presentation = checked(Presentation, {name: given[name] for name in Presentation.model_fields})
+    options = {name: given[name] for name in (*_FILES, "episodes")} | {"presentation": presentation, "progress": True}
+    if meant_as_recording(Path(arguments.source).expanduser()):
+        if arguments.engine or arguments.overrides:
+            raise RobosoccerError("a recording has been played already, so --engine and --game.KEY do not apply")
+        for take in replay(arguments.source, seed=arguments.seed, **options).takes:
+            _report(take.episode)
+    else:
+        policy = load_policy(arguments.source)
+        settings = game_settings(overridden({"game": policy.game.model_dump()}, arguments.overrides)["game"])
+        watch(policy, settings, engine=arguments.engine, seed=arguments.seed or 0, on_episode=_report, **options)
+    for name in _FILES:
+        if given[name]:
+            print(f"wrote {given[name]}")
