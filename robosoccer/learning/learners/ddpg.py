@@ -31,8 +31,8 @@ class ReluCriticPolicy(TD3Policy):
         return critic
 
 
-class CompiledActorCritic(TD3):
-    """What our DDPG and TD3 share; in SB3 too, DDPG is a special case of TD3."""
+class CompiledTD3(TD3):
+    """TD3 or, given DDPG's settings, the special case that SB3 too calls DDPG."""
 
     replay_buffer: ReplayMemory
 
@@ -125,9 +125,5 @@ class CompiledActorCritic(TD3):
         return [*super()._excluded_save_params(), *UNSAVED]
 
 
-class CompiledTD3(CompiledActorCritic):
-    """Twin critics, noise on the target actions and delayed actor updates."""
-
-
-class CompiledDDPG(CompiledActorCritic, DDPG):  # type: ignore[misc]
-    """One critic, and an actor update for each of its own."""
+class CompiledDDPG(CompiledTD3, DDPG):
+    """One critic, no noise on the target actions, and no delay."""

@@ -1,4 +1,4 @@
-"""Compiled DDPG and TD3 updates. `ddpg.CompiledActorCritic._train_with_torch` is the same mathematics in a few lines."""
+"""Compiled DDPG and TD3 updates. `_train_with_torch` in ddpg.py is the same mathematics in a few lines."""
 
 import numpy as np
 
@@ -39,7 +39,7 @@ ACTOR_STEPS, WARMUP_LEFT = range(2)  # entries of `counts`
 
 @vectorized
 def tanh(numbers: Floats) -> None:
-    """tanh of float32 `numbers` [n] in place, to within 1e-6. Unlike libm's, Lambert's continued fraction vectorises."""
+    """tanh of float32 `numbers` [n] in place, to within 1e-6. Unlike libm's, this continued fraction vectorises."""
     one, limit = np.float32(1.0), np.float32(9.0)
     for i in range(len(numbers)):
         x = min(max(numbers[i], -limit), limit)

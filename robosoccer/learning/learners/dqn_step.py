@@ -1,4 +1,4 @@
-"""Compiled DQN updates. `dqn.CompiledDQN._train_with_torch` is the same mathematics in a few lines."""
+"""Compiled DQN updates. `_train_with_torch` in dqn.py is the same mathematics in a few lines."""
 
 import numpy as np
 

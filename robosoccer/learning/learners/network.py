@@ -131,7 +131,7 @@ def start_gradient(network: Network) -> None:
 
 @kernel
 def backward(network: Network, rows: int, learning: bool) -> None:
-    """Carry the output slopes of the last `forward` back to the first hidden layer; if `learning`, add to the gradient."""
+    """Carry the output slopes back to the first hidden layer; if `learning`, add to the gradient on the way."""
     units, slopes = network.units[:rows], network.slopes[:rows]
     for index in range(len(network.layers) - 1, -1, -1):
         layer = network.layers[index]

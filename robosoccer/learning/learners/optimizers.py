@@ -8,8 +8,9 @@ from robosoccer.core.arrays import Floats
 from robosoccer.core.kernel import compiler
 from robosoccer.learning.learners.network import Network
 
-# Fast mathematics, except for the assumption that all numbers are finite: divergence has to show.
-vectorized = compiler(fastmath={"contract", "reassoc", "arcp", "nsz"})
+# Of fast mathematics, only fused multiply-adds: the rest would hide divergence by assuming finite numbers, or let
+# the vector and scalar forms of a loop round differently.
+vectorized = compiler(fastmath={"contract"})
 
 ADAM_DECAYS, ADAM_EPSILON = (0.9, 0.999), 1e-8  # torch's defaults
 _ZERO, _TINY = np.float32(0.0), np.float32(1e-30)
