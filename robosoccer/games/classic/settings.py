@@ -1,14 +1,36 @@
 """Settings of the classic benchmark."""
 
-from typing import Literal
+import math
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
 
 from robosoccer.games.settings import GameSettings
+
+# Players start up to 3 m in from a corner and the ball 4 m in. On less, the ball would start beyond the centre.
+SMALLEST_FIELD = 8.0  # m
+ROOM_PER_PLAYER = 4.0  # m^2, about the disc that one player can reach
 
 
 class ClassicKeepawaySettings(GameSettings):
     engines = ("classic",)
 
     name: Literal["classic-keepaway"] = "classic-keepaway"
-    keepers: int = 3
-    takers: int = 2
-    size: float = 20.0
+    keepers: Annotated[int, Field(ge=2, le=11)] = 3
+    """Players that keep the ball. They are the ones that learn."""
+    takers: Annotated[int, Field(ge=1, le=11)] = 2
+    """Scripted opponents. The two nearest the ball chase it, and any others mark."""
+    size: Annotated[float, Field(gt=0.0, le=100.0)] = 20.0
+    """Side of the square field in metres."""
+    time_limit: Annotated[float, Field(ge=0.1, le=86_400.0)] = 600.0
+    """Seconds after which an episode is cut short. The benchmark has no limit; this one ends a perfect team's turn."""
+
+    @model_validator(mode="after")
+    def _players_fit(self) -> Self:
+        needed = max(SMALLEST_FIELD, (ROOM_PER_PLAYER * (self.keepers + self.takers)) ** 0.5)
+        if self.size < needed:
+            raise ValueError(
+                f"a field of {self.size:g} m is too small for {self.keepers} v {self.takers}; "
+                f"size must be at least {math.ceil(needed * 10) / 10:g}"
+            )
+        return self

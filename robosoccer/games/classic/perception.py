@@ -1,0 +1,142 @@
+"""What a player believes: quantised views in two cycles out of three, guesses in the third, and teammates' shouts."""
+
+import math
+
+import numpy as np
+
+from robosoccer.core.arrays import Ints, Record, Records
+from robosoccer.core.dice import uniform
+from robosoccer.core.geometry import bearing, direction, length
+from robosoccer.games.classic.dynamics import (
+    BALL_DECAY,
+    BALL_MAX_SPEED,
+    DEGREE,
+    PLAYER_DECAY,
+    REACH,
+    capped,
+    kick_acceleration,
+    local,
+)
+from robosoccer.games.classic.interception import quickest
+from robosoccer.games.classic.state import BALL, Activity, Body, body, command_of, cycle_kernel, nearest, sides
+
+VIEW_PERIOD = 3  # cycles, which hold two views 150 ms apart
+CLEAR_SIGHT = 20.0  # m; beyond it details go missing, and at twice that always
+CHASER_STEP = 0.3  # m that the quickest opponent is assumed to gain on the ball in a blind cycle
+DRIFT_STEP = 0.25  # m that the other opponents are assumed to follow the ball along x
+
+# The server's reports take few values, so tables spare a view its exponentials, sines and cosines.
+_SHORTEST, _LONGEST = -40, 80  # tenths of ln(distance): under 2 cm, and far outside any field
+_DISTANCES = np.round(np.exp(np.arange(_SHORTEST, _LONGEST + 1) / 10), 1)
+_DIRECTIONS = np.exp(1j * DEGREE * np.arange(-180, 181))
+
+
+@cycle_kernel
+def reported_distance(distance: float) -> float:
+    """exp(ln d rounded to 0.1), rounded to 0.1."""
+    step = int(np.rint(10.0 * math.log(distance + 1e-10)))
+    return _DISTANCES[min(max(step, _SHORTEST), _LONGEST) - _SHORTEST]
+
+
+@cycle_kernel
+def _reported_direction(me: Body, vector: complex) -> complex:
+    """The unit vector along `vector`, with its bearing from the heading truncated to whole degrees."""
+    return me.heading * _DIRECTIONS[int(bearing(local(me, vector)) / DEGREE) + 180]
+
+
+@cycle_kernel
+def _look_at(me: Body, disc: Record, belief: Record, is_ball: bool, dice: Ints, world: int) -> None:
+    offset = disc.position - me.position
+    distance = max(length(offset), 1e-10)
+    detailed = distance <= CLEAR_SIGHT or uniform(dice, world, 1.0, 2.0) * CLEAR_SIGHT > distance
+    if not (detailed or is_ball or belief.known):
+        return  # a player without a number can only be matched to one that is remembered
+    seen_distance, seen_direction = reported_distance(distance), _reported_direction(me, offset)
+    belief.position = me.position + seen_distance * seen_direction
+    belief.known = True
+    if detailed:
+        rates = (disc.velocity - me.velocity) * offset.conjugate() * (1.0 / (distance * distance))
+        radial = np.rint(rates.real / 0.02) * 0.02
+        angular = np.rint(rates.imag / (0.1 * DEGREE)) * (0.1 * DEGREE)
+        belief.velocity = me.velocity + complex(radial, angular) * seen_distance * seen_direction
+        belief.heading = disc.heading
+
+
+@cycle_kernel
+def _ball_step(me: Body, ball: Body, player: Record) -> complex:
+    """The step that the player expects the ball to take in the cycle of its latest command."""
+    if player.kick == 0.0:
+        return ball.velocity
+    return capped(ball.velocity + kick_acceleration(me, ball, command_of(player)), BALL_MAX_SPEED)
+
+
+@cycle_kernel
+def shout(beliefs: Records, index: int, player: Record) -> None:
+    """Say where the player and the ball are, once its command is chosen. Teammates hear it in the next cycle."""
+    ball = beliefs[BALL]
+    player.shout_position = beliefs[index].position
+    player.shout_has_ball = ball.known
+    player.shout_ball_position = ball.position
+    player.shout_ball_velocity = _ball_step(body(beliefs[index]), body(ball), player)
+    player.shout_is_pass = player.activity == Activity.PASS.value
+
+
+@cycle_kernel
+def _roll_on(ball: Record, speaker: Record) -> None:
+    ball.position = speaker.shout_ball_position + speaker.shout_ball_velocity
+    ball.velocity = BALL_DECAY * speaker.shout_ball_velocity
+    ball.known = speaker.shout_has_ball
+
+
+@cycle_kernel
+def _listen(beliefs: Records, players: Records, keepers: int, index: int, dice: Ints, world: int) -> None:
+    """Hear one teammate. A shout is a cycle old, so it only adds what the listener lacks, or news of a pass."""
+    first, count = (0, keepers) if index < keepers else (keepers, len(players) - keepers)
+    if count == 1:
+        return
+    teammate = first + (index - first + 1 + int(uniform(dice, world, 0.0, count - 1.0))) % count
+    speaker = players[teammate]
+    if not beliefs[teammate].known:
+        beliefs[teammate].position, beliefs[teammate].known = speaker.shout_position, True
+    if speaker.shout_is_pass or not beliefs[BALL].known:
+        _roll_on(beliefs[BALL], speaker)
+
+
+@cycle_kernel
+def _guess_opponents(beliefs: Records, keepers: int, index: int) -> None:
+    team, opponents = sides(beliefs, keepers, index)
+    ball = body(beliefs[BALL])
+    chaser, _ = quickest(opponents, team, ball)
+    drift = DRIFT_STEP * np.sign(ball.velocity.real) * (2.0 if abs(ball.velocity.real) > 1.0 else 1.0)
+    for rival in range(len(opponents)):
+        if rival == chaser:
+            opponents[rival].position += CHASER_STEP * direction(ball.position - opponents[rival].position)
+        else:
+            opponents[rival].position += drift
+
+
+@cycle_kernel
+def perceive(
+    match: Record, scene: Records, beliefs: Records, players: Records, index: int, dice: Ints, world: int
+) -> None:
+    """Bring the `beliefs` [R + 1] of player `index` from the previous cycle to this one."""
+    team, opponents = sides(beliefs, match.keepers, index)
+    ball, me = beliefs[BALL], body(scene[index])
+    if match.cycle > 0:
+        _roll_on(ball, players[index])
+        for teammate in team:
+            teammate.position += teammate.velocity
+        for other in beliefs[:BALL]:
+            other.velocity *= PLAYER_DECAY
+        _listen(beliefs, players, match.keepers, index, dice, world)
+    own = beliefs[index]
+    own.position, own.velocity, own.heading, own.known = me.position, me.velocity, me.heading, True
+    if match.cycle % VIEW_PERIOD != players[index].blind_phase:
+        for seen in range(len(scene)):
+            if seen != index:
+                _look_at(me, scene[seen], beliefs[seen], seen == len(scene) - 1, dice, world)
+    elif ball.known:
+        _guess_opponents(beliefs, match.keepers, index)
+    _, distance = nearest(opponents, ball.position)
+    if distance <= REACH < length(ball.position - me.position):
+        ball.velocity = 0j

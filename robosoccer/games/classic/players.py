@@ -1,0 +1,112 @@
+"""Which skill each keeper and taker uses in a cycle. A player goes by its own beliefs alone."""
+
+import math
+
+from robosoccer.core.arrays import Ints, Record, Records
+from robosoccer.core.geometry import length
+from robosoccer.games.classic.dynamics import DEGREE, REACH, as_sent, rolled, turn
+from robosoccer.games.classic.interception import intercept, quickest
+from robosoccer.games.classic.movement import face
+from robosoccer.games.classic.positioning import get_open, mark, most_open_keeper
+from robosoccer.games.classic.skills import hold_ball, pass_ball
+from robosoccer.games.classic.state import BALL, NOBODY, Activity, Command, body, cycle_kernel, nearest, sides
+from robosoccer.games.keepaway.variables import fill_order
+
+SEARCH_TURN = 60 * DEGREE
+PRESSING_RANGE = 3.0  # m
+CHASERS = 2  # takers that go for the ball
+
+
+@cycle_kernel
+def send(player: Record, activity: Activity, command: Command) -> None:
+    player.activity = activity.value
+    player.dash, player.turn, player.kick, player.kick_angle = as_sent(command)
+
+
+@cycle_kernel
+def has_ball(beliefs: Records, index: int) -> bool:
+    return beliefs[BALL].known and length(beliefs[BALL].position - beliefs[index].position) <= REACH
+
+
+@cycle_kernel
+def knows_everyone(beliefs: Records) -> bool:
+    known = True
+    for belief in beliefs:
+        known &= belief.known
+    return known
+
+
+@cycle_kernel
+def holder(beliefs: Records, keepers: int) -> int:
+    """K1, the keeper believed nearest to the ball. It is nearly always the one deciding."""
+    return nearest(beliefs[:keepers], beliefs[BALL].position)[0]
+
+
+@cycle_kernel
+def play_ball(beliefs: Records, keepers: int, index: int, player: Record, order: Ints) -> bool:
+    """Hold or pass, as `player.action` says. True if the command strikes a pass. `order` [n] is scratch."""
+    me, ball, takers = body(beliefs[index]), body(beliefs[BALL]), beliefs[keepers:BALL]
+    if player.action == 0:
+        send(player, Activity.HOLD, hold_ball(me, ball, takers, 1.0))
+        return False
+    fill_order(beliefs[:keepers].position, holder(beliefs, keepers), order)
+    command, struck = pass_ball(me, ball, takers, beliefs[order[player.action]].position)
+    send(player, Activity.PASS, command)
+    return struck
+
+
+@cycle_kernel
+def _go_to_ball(beliefs: Records, keepers: int, index: int, player: Record) -> None:
+    me = body(beliefs[index])
+    pressed = nearest(sides(beliefs, keepers, index)[1], me.position)[1] < PRESSING_RANGE
+    planned = player.meeting_point if player.activity == Activity.INTERCEPT.value else complex(math.nan, math.nan)
+    forward = 1 + 0j if index < keepers else -1 + 0j
+    command, player.meeting_point = intercept(me, body(beliefs[BALL]), forward, pressed, planned)
+    send(player, Activity.INTERCEPT, command)
+
+
+@cycle_kernel
+def _support(beliefs: Records, keepers: int, index: int, player: Record, size: float) -> bool:
+    """Get open, unless this keeper is the quickest to the ball."""
+    ball = body(beliefs[BALL])
+    receiver, cycles = quickest(beliefs[:keepers], beliefs[keepers:BALL], ball)
+    if receiver != index:
+        send(player, Activity.GET_OPEN, get_open(beliefs, keepers, index, size, rolled(ball, cycles)))
+    return receiver != index
+
+
+@cycle_kernel
+def _defend(beliefs: Records, keepers: int, index: int, player: Record) -> bool:
+    """Hold the ball, mark, or watch a teammate hold it. False if this taker should chase the ball instead."""
+    takers, opponents = sides(beliefs, keepers, index)
+    me, ball = body(beliefs[index]), body(beliefs[BALL])
+    distance, nearer = length(ball.position - me.position), 0
+    for taker in takers:
+        nearer += taker.known and length(ball.position - taker.position) < distance
+    if nearer == 0 and distance <= REACH:
+        send(player, Activity.HOLD, hold_ball(me, ball, opponents, -1.0))
+        return True
+    if nearer >= CHASERS:
+        passer, _ = quickest(opponents, takers, ball)
+        if passer != NOBODY:
+            marked = opponents[most_open_keeper(opponents, takers, passer)]
+            send(player, Activity.MARK, mark(me, marked.position, ball.position))
+            return True
+    closest, gap = nearest(beliefs[:BALL], ball.position)
+    if closest >= keepers and closest != index and gap <= REACH:
+        send(player, Activity.WATCH, face(me, ball.position))
+        return True
+    return False
+
+
+@cycle_kernel
+def play_unasked(beliefs: Records, keepers: int, index: int, player: Record, size: float) -> None:
+    """Choose the command of a taker, or of a keeper without the ball. No policy has a say in these."""
+    if not beliefs[BALL].known:
+        send(player, Activity.LOOK, turn(SEARCH_TURN))
+        return
+    busy = (
+        _support(beliefs, keepers, index, player, size) if index < keepers else _defend(beliefs, keepers, index, player)
+    )
+    if not busy:
+        _go_to_ball(beliefs, keepers, index, player)

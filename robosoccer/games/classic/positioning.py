@@ -1,0 +1,73 @@
+"""Play away from the ball: keepers get open, and spare takers mark."""
+
+import math
+
+from robosoccer.core.arrays import Records
+from robosoccer.core.geometry import cross, direction, dot, length, unit
+from robosoccer.games.classic.dynamics import DEGREE
+from robosoccer.games.classic.movement import dash_to, face, is_within, move_to, turn_along
+from robosoccer.games.classic.state import BALL, Body, Command, body, cycle_kernel
+
+CONE_WIDTH = 0.3  # half the width of a passing lane for each metre along it
+GRID = (-0.35, -0.175, 0.0, 0.175, 0.35)  # the places that a keeper considers, as shares of the field's side
+MARKING_DISTANCE = 4.0  # m
+MARKING_TOLERANCE = 25 * DEGREE
+
+
+@cycle_kernel
+def takers_in_lane(takers: Records, start: complex, end: complex) -> int:
+    """How many of `takers` stand in the cone that opens from `start` to `end`."""
+    lane, count = end - start, 0
+    for taker in takers:
+        offset = taker.position - start
+        inside = abs(cross(lane, offset)) < CONE_WIDTH * dot(lane, offset) and dot(offset, offset) < dot(lane, lane)
+        count += taker.known and inside
+    return count
+
+
+@cycle_kernel
+def open_place(beliefs: Records, keepers: int, index: int, size: float, passer: complex) -> complex:
+    """The least crowded grid point that a pass from `passer` can reach; the centre if there is none."""
+    best, least = 0j, math.inf
+    for x in GRID:
+        for y in GRID:
+            point, crowding = complex(size * x, size * y), 0.0
+            for other in range(len(beliefs) - 1):
+                if other != index and beliefs[other].known:
+                    crowding += 1.0 / length(beliefs[other].position - point)
+            if crowding < least and takers_in_lane(beliefs[keepers:BALL], passer, point) == 0:
+                best, least = point, crowding
+    return best
+
+
+@cycle_kernel
+def get_open(beliefs: Records, keepers: int, index: int, size: float, passer: complex) -> Command:
+    me, point = body(beliefs[index]), open_place(beliefs, keepers, index, size, passer)
+    if length(point - me.position) < 1.5:
+        return face(me, beliefs[BALL].position)
+    return move_to(me, point, 7 * DEGREE)
+
+
+@cycle_kernel
+def most_open_keeper(keepers: Records, takers: Records, passer: int) -> int:
+    """The keeper with the fewest takers in its lane from keeper `passer`, who counts too. Higher shirts win ties."""
+    found, fewest = passer, len(takers)
+    for index in range(len(keepers)):
+        count = takers_in_lane(takers, keepers[passer].position, keepers[index].position)
+        if keepers[index].known and count <= fewest:
+            found, fewest = index, count
+    return found
+
+
+@cycle_kernel
+def mark(me: Body, keeper: complex, ball: complex) -> Command:
+    """Stand between `keeper` and the ball, side on."""
+    shifted = keeper + 1.0  # the benchmark's markers allow for a run towards +x
+    point = shifted + MARKING_DISTANCE * direction(ball - shifted)
+    distance = length(point - me.position)
+    if distance <= 2.0:
+        way = keeper - me.position
+        return turn_along(me, way * unit(math.copysign(80 * DEGREE, cross(way, ball - me.position))))
+    if distance < 3.0 and is_within(point - me.position, -me.heading, MARKING_TOLERANCE):
+        return dash_to(me, point, 1)
+    return move_to(me, point, MARKING_TOLERANCE)

@@ -1,0 +1,143 @@
+"""What a world consists of.
+
+A scene is an array of R + 1 discs: the keepers in shirt order, then the takers, then the ball. Each world has one
+true scene and one believed scene for every player.
+"""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from robosoccer.core.arrays import Floats, Ints, Record, Records
+from robosoccer.core.geometry import length
+from robosoccer.core.kernel import compiler
+
+CYCLE = 0.1  # s
+BALL = -1  # its index in a scene
+NOBODY = -1
+
+# Nothing in a cycle allocates, so its kernels do without numba's reference counts, which are atomic and slow.
+cycle_kernel = compiler(_nrt=False, no_cfunc_wrapper=True)
+
+
+class Activity(IntEnum):
+    LOOK = 0
+    HOLD = 1
+    PASS = 2
+    INTERCEPT = 3
+    GET_OPEN = 4
+    MARK = 5
+    WATCH = 6
+
+
+class Body(NamedTuple):
+    """A player or the ball as a value, for predictions."""
+
+    position: complex
+    velocity: complex  # as stored by the server: the last step, already decayed
+    heading: complex  # a unit vector; unused for the ball
+
+
+class Command(NamedTuple):
+    """What a player does in one cycle: one of a dash, a turn and a kick, the others being zero."""
+
+    dash: float  # power, -100 to 100
+    turn: float  # rad, before the loss to inertia
+    kick: float  # power, 0 to 100
+    kick_angle: float  # rad from the heading
+
+
+_BODY = [("position", "c16"), ("velocity", "c16"), ("heading", "c16")]
+
+DISC = np.dtype(
+    [
+        *_BODY,
+        ("acceleration", "c16"),
+        ("proposals", "c16"),  # the sum of the places that this disc's overlaps would put it in
+        ("overlaps", "i8"),
+        ("collided", "?"),
+    ],
+    align=True,
+)
+
+BELIEF = np.dtype([*_BODY, ("known", "?")], align=True)
+
+PLAYER = np.dtype(
+    [
+        *((name, "f8") for name in Command._fields),  # the latest command
+        ("activity", "i8"),
+        ("blind_phase", "i8"),  # no view arrives in the cycles that leave this remainder by 3
+        ("action", "i8"),  # a keeper's latest choice
+        ("has_decided", "?"),  # in this episode
+        ("waiting", "?"),  # for its policy, in this cycle
+        ("meeting_point", "c16"),  # where it last planned to intercept the ball
+        ("kicks", "i8"),  # passes struck
+        ("shout_position", "c16"),  # its own
+        ("shout_ball_position", "c16"),
+        ("shout_ball_velocity", "c16"),  # with its own kick added
+        ("shout_has_ball", "?"),  # False until it has seen the ball
+        ("shout_is_pass", "?"),
+    ],
+    align=True,
+)
+
+MATCH = np.dtype(
+    [
+        ("keepers", "i8"),
+        ("size", "f8"),  # m
+        ("last_cycle", "i8"),  # the time limit
+        ("cycle", "i8"),
+        ("outcome", "i8"),
+        ("taker_cycles", "i8"),  # with the ball in a taker's reach, since a keeper last had it alone
+        ("last_touch", "i8"),
+        ("passer", "i8"),  # the keeper whose pass is under way, or NOBODY
+        ("passes", "i8"),
+    ],
+    align=True,
+)
+
+
+class Worlds(NamedTuple):
+    """Everything that a batch of worlds remembers."""
+
+    matches: Records  # [W] MATCH
+    scenes: Records  # [W, R + 1] DISC
+    beliefs: Records  # [W, R, R + 1] BELIEF
+    players: Records  # [W, R] PLAYER
+    start_dice: Ints  # [W]
+    physics_dice: Ints  # [W]
+    sensor_dice: Ints  # [W]
+    observations: Floats  # [W, P, 4n + 2m - 3] float32
+    deciding: np.ndarray  # [W, P] bool
+    variables: Floats  # [4n + 2m - 3] float64 scratch
+    order: Ints  # [P] scratch
+
+
+@cycle_kernel
+def body(disc: Record) -> Body:
+    return Body(disc.position, disc.velocity, disc.heading)
+
+
+@cycle_kernel
+def command_of(player: Record) -> Command:
+    return Command(player.dash, player.turn, player.kick, player.kick_angle)
+
+
+@cycle_kernel
+def sides(scene: Records, keepers: int, player: int) -> tuple[Records, Records]:
+    """The team of `player` and its opponents, as views of `scene`."""
+    if player < keepers:
+        return scene[:keepers], scene[keepers:BALL]
+    return scene[keepers:BALL], scene[:keepers]
+
+
+@cycle_kernel
+def nearest(team: Records, point: complex) -> tuple[int, float]:
+    """The index in `team` of the known player nearest to `point`, and its distance; NOBODY is infinitely far."""
+    found, least = NOBODY, np.inf
+    for index in range(len(team)):
+        distance = length(team[index].position - point)
+        if team[index].known and distance < least:
+            found, least = index, distance
+    return found, least
