@@ -45,7 +45,7 @@ class Match:
         self.state = self.engine.state
         self.on_frame: Callable[[], None] | None = None
         self._goal_line = goal_line or math.inf
-        self._command = Command(worlds, task.spec.robots)
+        self.command = Command(worlds, task.spec.robots)
         self._verdict = Verdict(worlds, task.spec)
         self._patience = round(settings.get_up_time / TICK)
         self._lying = np.zeros((worlds, task.spec.robots), np.int64)
@@ -58,7 +58,7 @@ class Match:
         self.engine.place(worlds, seeds, self.task.start(worlds, seeds))
         for record in (verdict.deciding, verdict.outcome, verdict.passes, self._lying, self._falls):
             record[worlds] = 0
-        self._command.orders[worlds] = 0
+        self.command.orders[worlds] = 0
         if self._judge(active):
             self._play(active)
         verdict.reward[:] = verdict.terms[:] = 0
@@ -75,7 +75,7 @@ class Match:
 
     def _play(self, active: Bools) -> None:
         """Tick until every active world is over or needs a decision."""
-        state, command = self.state, self._command
+        state, command = self.state, self.command
         while True:
             self.task.control(state, active, command)
             if self._opponents:
@@ -112,7 +112,7 @@ class Match:
 
     def _let_user_opponents_play(self) -> None:
         assert self._opponents
-        command, players = self._command, self.spec.players
+        command, players = self.command, self.spec.players
         own = command.orders[:, :players].copy()
         self._opponents(self.state, command)
         command.orders[:, :players] = own
