@@ -33,6 +33,11 @@ class Arena(NamedTuple):
     length: float  # m, along x
     width: float  # m, along y
 
+    @property
+    def goal_line(self) -> float | None:
+        """The x of the attacked goal, if there is one."""
+        return self.length / 2 if self.kind == "pitch" else None
+
 
 class Spec(NamedTuple):
     """The fixed facts of a game under given settings."""

@@ -40,7 +40,7 @@ class Match:
         self._opponents = load_plugin(settings.opponents) if settings.opponents else None
         self._reward = load_plugin(settings.reward) if settings.reward else None
         self.spec = task.spec._replace(reward_terms=("custom",)) if self._reward else task.spec
-        goal_line = task.spec.arena.length / 2 if task.spec.arena.kind == "pitch" else None
+        goal_line = task.spec.arena.goal_line
         self.engine = make_engine(engine, worlds, task.spec.robots, goal_line)
         self.state = self.engine.state
         self.on_frame: Callable[[], None] | None = None
