@@ -74,7 +74,7 @@ class TrainSettings(Settings):
     """Episodes that the kept policy plays at the end, on fresh seeds."""
     keep: Literal["best", "last"] = "best"
     """Which weights go into policy.safetensors: the best on validation, or the latest."""
-    checkpoint_seconds: float = Field(60.0, ge=0.0)
+    checkpoint_seconds: float = Field(30.0, ge=0.0)
     """Wall time between checkpoints. It has no effect on the result."""
 
     @model_validator(mode="after")

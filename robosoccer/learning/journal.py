@@ -1,5 +1,6 @@
 """Keeps a run's folder in step with the run. Every file but the TensorBoard log is replaced in one move."""
 
+import math
 import time
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,7 @@ class Journal:
         self._record = record
         self._cpu_origin = time.process_time()
         self._row_cpu_seconds: list[float] = []
-        self._saved_at = time.monotonic()
+        self._saved_at = -math.inf  # a new run is saved before its first step
 
     def begin(self) -> None:
         """Make the folder a run. The config comes last, since `is_run` goes by it."""
@@ -42,6 +43,7 @@ class Journal:
                 self.training.restore(table, arrays)
                 self._row_cpu_seconds = table["validation_cpu_seconds"]
                 self._cpu_origin = time.process_time() - table["cpu_seconds"]
+                self._saved_at = time.monotonic()
             except RobosoccerError as error:
                 raise RobosoccerError(f"cannot resume from {path}: {error}") from None
             except (KeyError, IndexError, TypeError, ValueError) as error:

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 from robosoccer import __version__
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.files import write_atomically
-from robosoccer.core.settings import Settings, checked
+from robosoccer.core.settings import Settings, checked, read_toml
 from robosoccer.learning.config import Config, load_config
 from robosoccer.learning.metrics import MetricsRow, read_csv
 from robosoccer.policies.catalog import POLICY_FILE
@@ -84,7 +84,11 @@ def read_run(folder: str | Path) -> Run:
         cause = f"it needs {RECORD} and {CONFIG}" if folder.is_dir() else "there is no such folder"
         raise RobosoccerError(f"{folder} is not a run folder: {cause}")
     record = _read_record(folder / RECORD)
-    stored = load_config(folder / CONFIG)
+    table = read_toml(folder / CONFIG)
+    try:
+        stored = load_config(table)
+    except RobosoccerError as error:
+        raise RobosoccerError(f"{folder / CONFIG}: {error}") from None
     rows = read_csv(folder / METRICS) if (folder / METRICS).exists() else []
     return Run(folder, load_config(stored, dict.fromkeys(stored.plugins, "")), stored.plugins, rows, record)
 

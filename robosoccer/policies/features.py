@@ -26,10 +26,10 @@ _OWN, _MATE, _BALL, _VELOCITY, _DEFENDER, _CLOCK, _CLOCK_END = (
     CLOCK.stop,
 )
 
-# Roughly when a kick is accepted. The network only needs a hint, so these need not follow the skill exactly.
+# When a kick is accepted. They are repeated here so that a change of the rules cannot change a stored policy's inputs.
 _REACH = 0.45  # m
-_CONE = math.cos(math.radians(43.0))
-_SLOW = 0.2  # m/s
+_CONE = math.cos(0.75)
+_SLOW = 0.4  # m/s
 
 # Egocentric features come as complex numbers. Mirroring the pitch conjugates a vector, and leaves a pair of sizes
 # as it is; the first `COMMON` numbers are the same for both attackers.
