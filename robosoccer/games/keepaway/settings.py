@@ -1,12 +1,39 @@
 """Settings of NAO keepaway."""
 
-from typing import Literal
+import math
+from typing import Annotated, Literal, Self
 
+from pydantic import Field, model_validator
+
+from robosoccer.engines.gait import MAX_FORWARD
 from robosoccer.games.settings import NaoGameSettings
+
+# With these, `starts` always finds room for the next robot, wherever the others stand.
+SMALLEST_FIELD = 2.5  # m
+ROOM_PER_PLAYER = 1.5  # m^2
 
 
 class KeepawaySettings(NaoGameSettings):
     name: Literal["keepaway"] = "keepaway"
-    keepers: int = 3
-    takers: int = 2
-    size: float = 4.5
+    keepers: Annotated[int, Field(ge=2, le=11)] = 3
+    """Robots that keep the ball. They are the ones that learn."""
+    takers: Annotated[int, Field(ge=1, le=11)] = 2
+    """Scripted opponents. The two nearest the ball go for it, and any others mark."""
+    size: Annotated[float, Field(gt=0.0, le=50.0)] = 4.5
+    """Side of the square field in metres."""
+    opponent_speed: Annotated[float, Field(ge=0.0, le=MAX_FORWARD)] = MAX_FORWARD
+    """m/s at which the takers walk. The default is the keepers' speed."""
+    sensor_noise: Annotated[float, Field(ge=0.0, le=0.5)] = 0.02
+    """Standard deviation of the error in a seen robot's x and y, as a share of its distance."""
+    time_limit: Annotated[float, Field(ge=0.1, le=86_400.0)] = 300.0
+    """Seconds after which an episode is cut short."""
+
+    @model_validator(mode="after")
+    def _players_fit(self) -> Self:
+        needed = max(SMALLEST_FIELD, (ROOM_PER_PLAYER * (self.keepers + self.takers)) ** 0.5)
+        if self.size < needed:
+            raise ValueError(
+                f"a field of {self.size:g} m is too small for {self.keepers} v {self.takers}; "
+                f"size must be at least {math.ceil(needed * 10) / 10:g}"
+            )
+        return self

@@ -1,0 +1,58 @@
+"""Keepaway's scripted takers: the two nearest the ball go for it, and any others mark."""
+
+import math
+
+from robosoccer.behavior.detours import clear_way, travel
+from robosoccer.behavior.rolling import meeting_place
+from robosoccer.behavior.skills import chase
+from robosoccer.core.arrays import Ints, Record, Records
+from robosoccer.core.geometry import bearing, direction, length
+from robosoccer.core.kernel import kernel
+from robosoccer.core.state import Motion
+
+TAKING_DISTANCE = 0.3  # m from a taker's position to the ball's centre
+NOBODY = -1
+_CHASERS = 2
+_MARKING_DISTANCE = 0.8  # m from the marked robot, towards the ball
+
+
+@kernel
+def go_to_ball(order: Record, robots: Records, me: int, ball: Record, speed: float) -> None:
+    """Cut the ball off, or follow it to where it stops, round anybody who shields it."""
+    robot = robots[me]
+    target = meeting_place(robot, ball, speed, TAKING_DISTANCE)
+    chase(order, robot, robot.position + clear_way(robots, me, target, TAKING_DISTANCE - 0.02), speed)
+
+
+@kernel
+def mark(order: Record, robots: Records, me: int, marked: complex, ball: complex, speed: float) -> None:
+    """Stand in the lane from the ball to the `marked` place, and watch the ball."""
+    lane = ball - marked
+    spot = marked + direction(lane) * min(_MARKING_DISTANCE, 0.5 * length(lane))
+    travel(order, robots, me, spot, bearing(lane), speed)
+
+
+@kernel
+def press(orders: Records, robots: Records, ball: Record, on_ball: int, marks: Ints, speed: float) -> None:
+    """Give orders to the takers, who are the last m of `robots` [R], and note in `marks` [m] whom each one marks.
+
+    `on_ball` is the keeper that has the ball or is fetching it. Each of the others gets one marker at most.
+    """
+    keepers = len(robots) - len(marks)
+    taken = 1 << on_ball
+    for me in range(keepers, len(robots)):
+        here, nearer = robots[me].position, 0
+        for other in range(keepers, len(robots)):
+            if robots[other].motion != Motion.FALLEN:
+                nearer += length(robots[other].position - ball.position) < length(here - ball.position)
+        marked, nearest = NOBODY, math.inf
+        for keeper in range(keepers if nearer >= _CHASERS else 0):
+            distance = length(robots[keeper].position - here)
+            if distance < nearest and not taken >> keeper & 1:
+                marked, nearest = keeper, distance
+        marks[me - keepers] = marked
+        if marked == NOBODY:
+            go_to_ball(orders[me], robots, me, ball, speed)
+        else:
+            taken |= 1 << marked
+            mark(orders[me], robots, me, robots[marked].position, ball.position, speed)

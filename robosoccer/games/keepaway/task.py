@@ -1,0 +1,176 @@
+"""Keepaway: n keepers, then m takers, in that order of robots."""
+
+import numpy as np
+
+from robosoccer.behavior.pressing import NOBODY, press
+from robosoccer.core.arrays import Bools, Floats, Ints, Records
+from robosoccer.core.dice import Purpose, new_dice, seed_dice
+from robosoccer.core.kernel import kernel
+from robosoccer.core.state import TICK, Command, Placement, State
+from robosoccer.games.game import Actions, Arena, Outcome, Spec
+from robosoccer.games.keepaway.keepers import PLAN, Job, begin, follow_ball, keep
+from robosoccer.games.keepaway.referee import call
+from robosoccer.games.keepaway.settings import KeepawaySettings
+from robosoccer.games.keepaway.sight import look
+from robosoccer.games.keepaway.starts import draw_starts
+from robosoccer.games.keepaway.variables import Points, variable_count
+from robosoccer.games.task import Verdict
+
+_NOTEBOOK = np.dtype([("ticks", "i8"), ("ball", "c16")], align=True)  # -1 ticks before the first look; a tick ago
+
+
+@kernel
+def _act(plans: Records, rankings: Ints, robots: Records, actions: Ints, deciding: Bools) -> None:
+    for world in range(len(plans)):
+        holder = plans[world].on_ball
+        if deciding[world, holder]:
+            begin(plans[world], robots[world], rankings[world, actions[world, holder]])
+
+
+@kernel
+def _control(
+    orders: Records,
+    plans: Records,
+    spots: Points,
+    marks: Ints,
+    notes: Records,
+    robots: Records,
+    balls: Records,
+    active: Bools,
+    size: float,
+    taker_speed: float,
+) -> None:
+    for world in range(len(active)):
+        if active[world]:
+            keep(orders[world], plans[world], spots[world], robots[world], balls[world], size, notes[world].ticks)
+            press(orders[world], robots[world], balls[world], plans[world].on_ball, marks[world], taker_speed)
+
+
+@kernel
+def _judge(
+    notes: Records,
+    plans: Records,
+    variables: Floats,
+    rankings: Ints,
+    dice: Ints,
+    robots: Records,
+    balls: Records,
+    active: Bools,
+    size: float,
+    noise: float,
+    tick_limit: int,
+    deciding: Bools,
+    outcome: Ints,
+    reward: Floats,
+    terms: Floats,
+    passes: Ints,
+) -> None:
+    keepers = rankings.shape[1]
+    for world in range(len(active)):
+        if not active[world]:
+            continue
+        note, plan, ball = notes[world], plans[world], balls[world]
+        note.ticks += 1
+        if note.ticks > 0:
+            terms[world, 0] += TICK
+            for i in range(keepers):
+                reward[world, i] += TICK
+            outcome[world] = call(robots[world, keepers:], note.ball, ball.position, size)
+        note.ball = ball.position
+        if outcome[world] == Outcome.PLAYING and follow_ball(plan, robots[world, :keepers], ball):
+            deciding[world, plan.on_ball] = True
+            passes[world] += plan.kicker != NOBODY and plan.kicker != plan.on_ball
+            plan.kicker = NOBODY
+        if outcome[world] == Outcome.PLAYING and note.ticks >= tick_limit:
+            outcome[world] = Outcome.TIMEOUT
+        if outcome[world] != Outcome.PLAYING or deciding[world, plan.on_ball]:
+            look(robots[world], plan.on_ball, noise, dice, world, variables[world], rankings[world])
+
+
+class Keepaway:
+    def __init__(self, settings: KeepawaySettings, worlds: int) -> None:
+        keepers, takers = settings.keepers, settings.takers
+        self.settings = settings
+        self.spec = Spec(
+            players=keepers,
+            robots=keepers + takers,
+            observation_size=variable_count(keepers, takers),
+            action_size=keepers,
+            discrete=True,
+            turn_based=True,
+            timeout_truncates=True,
+            score="possession",
+            reward_terms=("possession",),
+            arena=Arena("square", settings.size, settings.size),
+        )
+        self._notes = np.zeros(worlds, _NOTEBOOK)
+        self._plans = np.zeros(worlds, PLAN)
+        self._spots = np.zeros((worlds, keepers), np.complex128)
+        self._marks = np.zeros((worlds, takers), np.int64)
+        # What was seen at the last decision, or at the end. A pass goes to the teammate that looked k-th nearest.
+        self._variables = np.zeros((worlds, self.spec.observation_size), np.float32)
+        self._rankings = np.zeros((worlds, keepers), np.int64)
+        self._dice = new_dice(worlds)
+
+    def start(self, worlds: Ints, seeds: Ints) -> Placement:
+        placement = self.lay_out(seeds)
+        seed_dice(self._dice, worlds, seeds, Purpose.SENSORS)
+        self._plans[worlds] = 0
+        self._plans["kicker"][worlds] = self._marks[worlds] = NOBODY
+        self._notes["ticks"][worlds] = -1
+        keepers = placement.poses[:, : self.spec.players]
+        self._spots[worlds] = keepers[..., 0] + 1j * keepers[..., 1]
+        return placement
+
+    def lay_out(self, seeds: Ints) -> Placement:
+        """Where the episodes with these `seeds` [n] begin. Override it to start them elsewhere."""
+        return draw_starts(self.settings, seeds)
+
+    def act(self, state: State, actions: Actions, deciding: Bools) -> None:
+        _act(self._plans, self._rankings, state.robots, actions, deciding)
+
+    def control(self, state: State, active: Bools, command: Command) -> None:
+        _control(
+            command.orders,
+            self._plans,
+            self._spots,
+            self._marks,
+            self._notes,
+            state.robots,
+            state.balls,
+            active,
+            self.settings.size,
+            self.settings.opponent_speed,
+        )
+
+    def judge(self, state: State, active: Bools, verdict: Verdict) -> None:
+        _judge(
+            self._notes,
+            self._plans,
+            self._variables,
+            self._rankings,
+            self._dice,
+            state.robots,
+            state.balls,
+            active,
+            self.settings.size,
+            self.settings.sensor_noise,
+            round(self.settings.time_limit / TICK),
+            verdict.deciding,
+            verdict.outcome,
+            verdict.reward,
+            verdict.terms,
+            verdict.passes,
+        )
+
+    def observe(self, state: State) -> Floats:
+        """Every row is the view of the keeper on the ball: all share one future, so all bootstrap from that."""
+        return np.repeat(self._variables[:, None], self.spec.players, axis=1)
+
+    def activities(self, state: State, world: int) -> list[str]:
+        plan = self._plans[world]
+        doing = ["get open"] * self.spec.players
+        if plan["job"] == Job.PASS:
+            doing[plan["receiver"]] = "receive"
+        doing[plan["on_ball"]] = ("receive", "hold", "pass")[plan["job"]]
+        return doing + ["chase" if marked == NOBODY else "mark" for marked in self._marks[world]]
