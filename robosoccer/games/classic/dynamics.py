@@ -184,6 +184,8 @@ def _propose_places(scene: Records) -> bool:
 @cycle_kernel
 def collide(scene: Records) -> None:
     """Part the discs that overlap. Only end positions count, so a fast ball goes through a player."""
+    for disc in scene:
+        disc.collided = False
     for _ in range(COLLISION_ROUNDS):
         if not _propose_places(scene):
             break
@@ -194,4 +196,3 @@ def collide(scene: Records) -> None:
     for disc in scene:
         if disc.collided:
             disc.velocity *= REBOUND
-            disc.collided = False

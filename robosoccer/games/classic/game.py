@@ -61,7 +61,7 @@ class ClassicKeepaway:
         seed_dice(state.start_dice, worlds, seeds, Purpose.START)
         seed_dice(state.physics_dice, worlds, seeds, Purpose.PHYSICS)
         seed_dice(state.sensor_dice, worlds, seeds, Purpose.SENSORS)
-        for memory in (state.beliefs, state.players, state.observations, state.deciding):
+        for memory in (state.scenes, state.beliefs, state.players, state.observations, state.deciding):
             memory.view(np.uint8)[worlds] = 0  # far quicker than clearing records field by field
         running = np.zeros(self.worlds, bool)
         running[worlds] = True

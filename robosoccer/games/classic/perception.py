@@ -6,16 +6,20 @@ import numpy as np
 
 from robosoccer.core.arrays import Ints, Record, Records
 from robosoccer.core.dice import uniform
-from robosoccer.core.geometry import bearing, direction, length
+from robosoccer.core.geometry import bearing, direction, length, unit
 from robosoccer.games.classic.dynamics import (
     BALL_DECAY,
     BALL_MAX_SPEED,
+    BALL_RADIUS,
+    CONTACT,
     DEGREE,
     PLAYER_DECAY,
     REACH,
+    REBOUND,
     capped,
     kick_acceleration,
     local,
+    whole_degrees,
 )
 from robosoccer.games.classic.interception import quickest
 from robosoccer.games.classic.state import BALL, Activity, Body, body, command_of, cycle_kernel, nearest, sides
@@ -25,10 +29,9 @@ CLEAR_SIGHT = 20.0  # m; beyond it details go missing, and at twice that always
 CHASER_STEP = 0.3  # m that the quickest opponent is assumed to gain on the ball in a blind cycle
 DRIFT_STEP = 0.25  # m that the other opponents are assumed to follow the ball along x
 
-# The server's reports take few values, so tables spare a view its exponentials, sines and cosines.
+# The server's reports take few values, so a table spares a view its exponentials.
 _SHORTEST, _LONGEST = -40, 80  # tenths of ln(distance): under 2 cm, and far outside any field
 _DISTANCES = np.round(np.exp(np.arange(_SHORTEST, _LONGEST + 1) / 10), 1)
-_DIRECTIONS = np.exp(1j * DEGREE * np.arange(-180, 181))
 
 
 @cycle_kernel
@@ -39,19 +42,15 @@ def reported_distance(distance: float) -> float:
 
 
 @cycle_kernel
-def _reported_direction(me: Body, vector: complex) -> complex:
-    """The unit vector along `vector`, with its bearing from the heading truncated to whole degrees."""
-    return me.heading * _DIRECTIONS[int(bearing(local(me, vector)) / DEGREE) + 180]
-
-
-@cycle_kernel
-def _look_at(me: Body, disc: Record, belief: Record, is_ball: bool, dice: Ints, world: int) -> None:
+def _look_at(me: Body, facing: float, disc: Record, belief: Record, is_ball: bool, dice: Ints, world: int) -> None:
     offset = disc.position - me.position
     distance = max(length(offset), 1e-10)
     detailed = distance <= CLEAR_SIGHT or uniform(dice, world, 1.0, 2.0) * CLEAR_SIGHT > distance
     if not (detailed or is_ball or belief.known):
         return  # a player without a number can only be matched to one that is remembered
-    seen_distance, seen_direction = reported_distance(distance), _reported_direction(me, offset)
+    # From an angle, as the benchmark's players do it: that decides how often a reported 5.0 m rounds to more than 5.
+    seen_direction = unit(facing + whole_degrees(bearing(local(me, offset))))
+    seen_distance = reported_distance(distance)
     belief.position = me.position + seen_distance * seen_direction
     belief.known = True
     if detailed:
@@ -116,6 +115,12 @@ def _guess_opponents(beliefs: Records, keepers: int, index: int) -> None:
 
 
 @cycle_kernel
+def _hit_by_ball(scene: Records, index: int) -> bool:
+    player, ball = scene[index], scene[BALL]
+    return player.collided and ball.collided and length(ball.position - player.position) < CONTACT + BALL_RADIUS
+
+
+@cycle_kernel
 def perceive(
     match: Record, scene: Records, beliefs: Records, players: Records, index: int, dice: Ints, world: int
 ) -> None:
@@ -132,10 +137,15 @@ def perceive(
     own = beliefs[index]
     own.position, own.velocity, own.heading, own.known = me.position, me.velocity, me.heading, True
     if match.cycle % VIEW_PERIOD != players[index].blind_phase:
+        facing = bearing(me.heading)
         for seen in range(len(scene)):
             if seen != index:
-                _look_at(me, scene[seen], beliefs[seen], seen == len(scene) - 1, dice, world)
+                _look_at(me, facing, scene[seen], beliefs[seen], seen == len(scene) - 1, dice, world)
     elif ball.known:
+        if _hit_by_ball(scene, index):
+            # A player feels this, and so knows that the ball has all but stopped at its feet.
+            ball.position = me.position + CONTACT * direction(ball.position - me.position)
+            ball.velocity *= REBOUND
         _guess_opponents(beliefs, match.keepers, index)
     _, distance = nearest(opponents, ball.position)
     if distance <= REACH < length(ball.position - me.position):

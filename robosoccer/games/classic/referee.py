@@ -25,7 +25,7 @@ def _near_corner(corner: complex, size: float, dice: Ints, world: int) -> comple
 
 @cycle_kernel
 def line_up(match: Record, scene: Records, dice: Ints, world: int) -> None:
-    """Put the players and the ball at rest on their starting places."""
+    """Put the players and the ball of a blank `scene` on their starting places."""
     rotation = int(uniform(dice, world, 0.0, float(match.keepers)))
     for index in range(len(scene) - 1):
         player = scene[index]
@@ -36,11 +36,9 @@ def line_up(match: Record, scene: Records, dice: Ints, world: int) -> None:
             player.position = _near_corner(KEEPER_CORNERS[slot], match.size, dice, world)
         else:
             player.position = complex(uniform(dice, world, -1.0, 1.0), uniform(dice, world, -1.0, 1.0))
-        player.velocity = 0j
         # The server keeps the headings of the previous episode, which a seed cannot know.
         player.heading = unit(uniform(dice, world, -math.pi, math.pi))
     scene[BALL].position = KEEPER_CORNERS[0] * (match.size / 2 - BALL_INSET)
-    scene[BALL].velocity = 0j
 
 
 @cycle_kernel

@@ -56,7 +56,7 @@ DISC = np.dtype(
         ("acceleration", "c16"),
         ("proposals", "c16"),  # the sum of the places that this disc's overlaps would put it in
         ("overlaps", "i8"),
-        ("collided", "?"),
+        ("collided", "?"),  # in the latest cycle
     ],
     align=True,
 )
