@@ -1,0 +1,146 @@
+"""Our updates and our whole training beside stock Stable-Baselines3."""
+
+import tempfile
+from collections.abc import Iterator
+from itertools import count
+from typing import Any
+
+import numpy as np
+import torch
+from gymnasium import spaces
+from stable_baselines3 import DDPG, DQN, TD3
+from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.noise import NormalActionNoise
+from stable_baselines3.common.off_policy_algorithm import OffPolicyAlgorithm
+from stable_baselines3.common.vec_env import VecEnv
+
+from benchmarks.race import Race, Rival, Work
+from robosoccer.games.catalog import make_game
+from robosoccer.learning.collector import Collector
+from robosoccer.learning.config import Config, load_config
+from robosoccer.learning.learners.make import make_learner
+from robosoccer.learning.learners.settings import LearnerSettings, learner_settings
+from robosoccer.learning.trainer import train
+from robosoccer.policies.wiring import Seats, wire
+
+UPDATES_PER_CALL = 4  # as few as any tuned preset makes
+
+
+def stock_model(settings: LearnerSettings, env: Any, **arguments: Any) -> OffPolicyAlgorithm:
+    """SB3's own class, with the networks, batch and memory of `settings`."""
+    policy: dict[str, Any] = {"net_arch": list(settings.layers)}
+    if settings.discrete:  # the nearest that torch has to the paper's optimiser
+        policy |= {"optimizer_class": torch.optim.RMSprop, "optimizer_kwargs": {"alpha": 0.9, "centered": True}}
+    kind = {"ddpg": DDPG, "td3": TD3, "dqn": DQN}[settings.algorithm]
+    sizes = {"buffer_size": settings.memory, "batch_size": settings.batch, "gamma": settings.gamma}
+    model = kind("MlpPolicy", env, learning_starts=0, policy_kwargs=policy, device="cpu", seed=0, **sizes, **arguments)
+    model.set_logger(Logger(None, []))
+    return model
+
+
+def _updating(settings: LearnerSettings, observation_size: int, action_size: int, stock: bool) -> Work:
+    """Updates, sampling included, from a full memory of random transitions."""
+    rng, size = np.random.default_rng(0), settings.memory
+    inputs, next_inputs = rng.normal(size=(2, size, observation_size))
+    actions = rng.integers(action_size, size=size) if settings.discrete else rng.uniform(-1, 1, (size, action_size))
+    rewards, terminal = rng.normal(size=size), rng.random(size) < 0.1
+    learner = make_learner(settings, observation_size, action_size, seed=0)
+    if not stock:
+        learner.remember(inputs, actions, rewards, next_inputs, terminal)
+        while True:
+            learner.learn(UPDATES_PER_CALL)
+            yield UPDATES_PER_CALL
+    model = stock_model(settings, learner.model.env)
+    for row in range(size):
+        model.replay_buffer.add(inputs[row], next_inputs[row], actions[row], rewards[row], terminal[row], [{}])
+    while True:
+        model.train(UPDATES_PER_CALL, settings.batch)
+        yield UPDATES_PER_CALL
+
+
+def updates() -> Iterator[Race]:
+    for algorithm, sizes, batch, memory, target in (
+        ("dqn", (13, 200, 30, 3), 64, 10_000, 12),
+        ("ddpg", (18, 64, 48, 32, 10), 256, 100_000, 5),
+        ("ddpg", (18, 64, 48, 32, 10), 4000, 100_000, 2),
+        ("td3", (18, 64, 48, 32, 10), 256, 100_000, None),
+    ):
+        settings = learner_settings({"algorithm": algorithm, "layers": sizes[1:-1], "batch": batch, "memory": memory})
+        ours, stock = (_updating(settings, sizes[0], sizes[-1], stock) for stock in (False, True))
+        title = f"{algorithm.upper()} {'-'.join(map(str, sizes))}, batch {batch:,}"
+        yield Race(title, "updates", ours, [Rival("stock SB3 train()", stock, target)])
+
+
+class JointWorlds(VecEnv):
+    """Our batched game under the joint wrapper, so that SB3 pays no more for playing than we do."""
+
+    render_mode = None
+
+    def __init__(self, config: Config) -> None:
+        game = make_game(config.game, config.train.engine, config.train.worlds)
+        wiring = wire(game, config.team, config.learner.discrete)
+        self.collector, self._seeds = Collector(game, Seats(wiring, game)), count()
+        actions = spaces.Discrete(wiring.output_size) if wiring.choices else spaces.Box(-1, 1, (wiring.output_size,))
+        super().__init__(game.worlds, spaces.Box(-np.inf, np.inf, (wiring.input_size,)), actions)
+
+    def reset(self) -> Any:
+        while len(idle := np.flatnonzero(~self.collector.running)):
+            self.collector.start(idle, np.fromiter(self._seeds, np.int64, len(idle)))
+        return self.collector.seats.inputs.copy()
+
+    def step_async(self, actions: Any) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> Any:
+        moves, _ = self.collector.step(self._actions)
+        over, infos = ~self.collector.running, [{} for _ in range(self.num_envs)]
+        for world in np.flatnonzero(over):
+            infos[world]["terminal_observation"] = moves.next_inputs[world]
+            infos[world]["TimeLimit.truncated"] = not moves.terminal[world]
+        return self.reset(), moves.rewards, over, infos
+
+    def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
+        return [getattr(self, attr_name)] * self.num_envs
+
+    def close(self) -> None:
+        self.collector.game.close()
+
+    def _not_offered(self, *arguments: Any, **keywords: Any) -> Any:
+        raise NotImplementedError("the worlds are one batch, not separate environments")
+
+    set_attr = env_method = env_is_wrapped = _not_offered
+
+
+def our_training(config: Config) -> Work:
+    """Whole runs: building, playing, learning, a validation, logs, a checkpoint and the policy file."""
+    while True:
+        with tempfile.TemporaryDirectory() as folder:
+            train(config, folder)
+        yield config.train.steps
+
+
+def stock_training(config: Config) -> Work:
+    """Only playing and learning, with the same updates for each decision."""
+    env, steps = JointWorlds(config), 4 * config.train.worlds
+    arguments: dict[str, Any] = {"gradient_steps": round(config.train.worlds * config.train.updates_per_decision)}
+    assert arguments["gradient_steps"] == config.train.worlds * config.train.updates_per_decision
+    if config.explore.noise:
+        spread = np.full(env.action_space.shape, config.explore.noise)
+        arguments["action_noise"] = NormalActionNoise(np.zeros_like(spread), spread)
+    model = stock_model(config.learner, env, train_freq=1, **arguments)
+    while True:
+        model.learn(steps, reset_num_timesteps=False)
+        yield steps
+
+
+def short_run(preset: str, steps: int) -> Config:
+    """`steps` of a preset under the joint wrapper, the one that SB3 can express, learning from the first step."""
+    train = {"steps": steps, "validate_every": steps, "test_episodes": 0}
+    return load_config(preset, {"team.wrapper": "joint", "explore.warmup": 0, "train": train})
+
+
+def training() -> Iterator[Race]:
+    for preset, steps in (("free-kick/joint", 102_400), ("classic-keepaway/homogeneous-paper", 25_600)):
+        config = short_run(preset, steps)
+        rivals = [Rival("stock SB3 learn()", stock_training(config), 5)]
+        yield Race(f"Training with the settings of {preset}", "decisions", our_training(config), rivals)

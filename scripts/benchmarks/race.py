@@ -1,0 +1,61 @@
+"""Timing several ways of doing the same work against each other."""
+
+import time
+from collections.abc import Iterator
+from typing import NamedTuple
+
+Work = Iterator[float]  # each `next` does a little, and says how much in the race's unit
+
+ROUNDS = 8
+
+
+class Rival(NamedTuple):
+    name: str
+    work: Work | None  # None if it is not installed
+    target: float | None = None  # how many times faster ours should be
+
+
+class Race(NamedTuple):
+    title: str
+    unit: str
+    ours: Work
+    rivals: list[Rival]
+    target: float | None = None  # units per CPU second that ours should reach
+
+
+def run(race: Race, seconds: float) -> list[float | None]:
+    """Units per CPU second of ours and of each rival, from about `seconds` of each."""
+    works = [race.ours, *(rival.work for rival in race.rivals)]
+    present = [work for work in works if work]
+    for work in present:
+        next(work)  # imports, compiles and warms the caches
+    done, spent = dict.fromkeys(present, 0.0), dict.fromkeys(present, 0.0)
+    for turn in range(1, ROUNDS + 1):
+        for work in present:
+            while spent[work] < seconds * turn / ROUNDS:
+                start = time.process_time()
+                done[work] += next(work)
+                spent[work] += time.process_time() - start
+    return [done[work] / spent[work] if work else None for work in works]
+
+
+def _figure(number: float) -> str:
+    return f"{number:,.0f}" if number >= 100 else f"{number:.3g}"
+
+
+def _verdict(figure: float, target: float | None) -> str:
+    return "" if target is None else f"  (target {target:,}: {'met' if figure >= target else 'MISSED'})"
+
+
+def report(race: Race, rates: list[float | None]) -> str:
+    ours = rates[0]
+    assert ours is not None
+    lines = [f"{race.title}; {race.unit} per CPU second"]
+    lines.append(f"  {'ours':<44}{_figure(ours):>10}{_verdict(ours, race.target)}")
+    for rival, rate in zip(race.rivals, rates[1:], strict=True):
+        if rate is None:
+            lines.append(f"  {rival.name:<44}not installed")
+        else:
+            ratio = f"ours is {_figure(ours / rate)} times{_verdict(ours / rate, rival.target)}"
+            lines.append(f"  {rival.name:<44}{_figure(rate):>10}  {ratio}")
+    return "\n".join(lines)
