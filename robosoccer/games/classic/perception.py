@@ -19,10 +19,11 @@ from robosoccer.games.classic.dynamics import (
     capped,
     kick_acceleration,
     local,
+    predicted,
     whole_degrees,
 )
 from robosoccer.games.classic.interception import quickest
-from robosoccer.games.classic.state import BALL, Activity, Body, body, command_of, cycle_kernel, nearest, sides
+from robosoccer.games.classic.state import BALL, Activity, Body, Command, body, command_of, cycle_kernel, nearest, sides
 
 VIEW_PERIOD = 3  # cycles, which hold two views 150 ms apart
 CLEAR_SIGHT = 20.0  # m; beyond it details go missing, and at twice that always
@@ -115,6 +116,13 @@ def _guess_opponents(beliefs: Records, keepers: int, index: int) -> None:
 
 
 @cycle_kernel
+def _reckoned(before: Body, command: Command, actual: Body) -> Body:
+    """Without landmarks a player assumes that its command went as planned. It still feels its velocity."""
+    expected = predicted(before, command)
+    return Body(expected.position, local(actual, actual.velocity) * expected.heading, expected.heading)
+
+
+@cycle_kernel
 def _hit_by_ball(scene: Records, index: int) -> bool:
     player, ball = scene[index], scene[BALL]
     return player.collided and ball.collided and length(ball.position - player.position) < CONTACT + BALL_RADIUS
@@ -127,7 +135,10 @@ def perceive(
     """Bring the `beliefs` [R + 1] of player `index` from the previous cycle to this one."""
     team, opponents = sides(beliefs, match.keepers, index)
     ball, me = beliefs[BALL], body(scene[index])
+    sees = match.cycle % VIEW_PERIOD != players[index].blind_phase
     if match.cycle > 0:
+        if not sees:
+            me = _reckoned(body(beliefs[index]), command_of(players[index]), me)
         _roll_on(ball, players[index])
         for teammate in team:
             teammate.position += teammate.velocity
@@ -136,7 +147,7 @@ def perceive(
         _listen(beliefs, players, match.keepers, index, dice, world)
     own = beliefs[index]
     own.position, own.velocity, own.heading, own.known = me.position, me.velocity, me.heading, True
-    if match.cycle % VIEW_PERIOD != players[index].blind_phase:
+    if sees:
         facing = bearing(me.heading)
         for seen in range(len(scene)):
             if seen != index:
