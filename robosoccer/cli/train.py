@@ -2,14 +2,13 @@
 
 import argparse
 import shlex
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from robosoccer.api import train
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.games.settings import PLUGIN_KEYS
 from robosoccer.learning.config import SECTIONS as SECTIONS
-from robosoccer.learning.config import load_config
 
 if TYPE_CHECKING:
     from robosoccer.learning.runs import Run
@@ -34,33 +33,8 @@ def run(arguments: argparse.Namespace) -> None:
 def _train(arguments: argparse.Namespace) -> "Run":
     if not arguments.config:
         raise RobosoccerError("name a preset such as free-kick/joint, a TOML file, or --resume DIR")
-    overrides = dict(arguments.overrides)
-    for name in _SHORT_FLAGS:
-        if (value := getattr(arguments, name)) is not None and overrides.setdefault(f"train.{name}", value) != value:
-            raise RobosoccerError(f"--{name} and --train.{name} disagree")
-    config = load_config(arguments.config, overrides)
-    out = arguments.out.expanduser() if arguments.out else _fresh_folder(config.game.name, Path(arguments.config).stem)
-
-    from robosoccer.learning.trainer import train
-
-    try:
-        return train(config, out, init=arguments.init, progress=True)
-    finally:
-        if not arguments.out and not any(out.iterdir()):
-            out.rmdir()
-
-
-def _fresh_folder(game: str, name: str) -> Path:
-    """Making the folder is what claims it, so commands that start together get one each."""
-    Path("runs").mkdir(exist_ok=True)
-    for number in count(1):
-        folder = Path("runs", f"{game}-{name.lower()}-{number}")
-        try:
-            folder.mkdir()
-        except FileExistsError:
-            continue
-        break
-    return folder
+    options = {name: getattr(arguments, name) for name in (*_SHORT_FLAGS, "init", "overrides")}
+    return train(arguments.config, arguments.out, progress=True, **options)
 
 
 def _resume(arguments: argparse.Namespace) -> "Run":

@@ -70,7 +70,7 @@ class Collector:
         """Play every running world to its next decision or its end, and return the transitions that this closes."""
         seats, acting = self.seats, self.waiting
         self._open[acting], self._outputs[acting], self._rewards[acting] = True, outputs, 0.0
-        self._log()
+        self._log(acting, outputs)
 
         turn = self.game.step(seats.actions(acting, outputs))
         self._rewards += seats.rewards(turn)
@@ -100,18 +100,22 @@ class Collector:
         goals = self.game.spec.score == "goal rate"
         return Endings((turn.outcome[over] == _GOAL).astype(float) if goals else turn.time[over], self._terms[over])
 
-    def _log(self) -> None:
-        self._history.append(self._outputs.copy())
+    def _log(self, acting: Ints, outputs: Outputs) -> None:
+        self._history.append(self.seats.blank_outputs(self.seats.count))
+        self._history[-1][acting] = outputs
         self._ages = (self._ages + 1) * self.running
         for _ in range(len(self._history) - self._ages.max()):
             self._history.popleft()
 
     def state(self) -> dict[str, NDArray[Any]]:
         """The open episodes as seeds and outputs: PyBullet's saved states do not replay exactly, but these do."""
+        ages, history = np.where(self.running, self._ages, -1), np.array(self._history)
+        for age in range(1, len(history) + 1):
+            history[-age, ages[self._world_of] < age] = 0  # what is left of episodes that are over
         return {
-            "seeds": self._seeds,
-            "ages": np.where(self.running, self._ages, -1),
-            "history": np.array(self._history),
+            "seeds": self._seeds * self.running,
+            "ages": ages,
+            "history": history[len(history) - ages.max() :],
             "inputs": self.seats.inputs[self.waiting],
         }
 

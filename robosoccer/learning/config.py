@@ -145,9 +145,13 @@ def _layered(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str,
     for pair in _EITHER_OR:
         if any(new.get(key) for key in pair):
             train.update(dict.fromkeys(pair, 0))
-    if algorithm := ALGORITHMS.get(str(changes.get("learner", {}).get("algorithm")).lower()):
-        table["learner"] = {key: value for key, value in table["learner"].items() if key in algorithm.model_fields}
-        if algorithm.discrete:
+    if any(changes.get("game", {}).get(key) for key in PLUGIN_KEYS):
+        train.pop("mirror", None)  # a user's code may favour one side
+    was, now = (ALGORITHMS.get(str(layer.get("learner", {}).get("algorithm")).lower()) for layer in (table, changes))
+    if was and now:
+        for key in was.model_fields.keys() - now.model_fields.keys():
+            table["learner"].pop(key, None)
+        if now.discrete and not was.discrete:
             table["explore"].pop("noise", None)
     return overridden(table, changes)
 

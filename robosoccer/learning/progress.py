@@ -1,6 +1,7 @@
 """The progress bar, on standard error."""
 
 import time
+from pathlib import Path
 from typing import Self
 
 from rich.console import Console
@@ -34,6 +35,12 @@ class ProgressBar:
     def __exit__(self, *error: object) -> None:
         if not self._bar.disable:
             self._bar.stop()
+
+    def announce(self, folder: Path) -> None:
+        config, steps = self._training.config, self._training.tally.steps
+        start = f", from step {steps:,}" if steps else ""
+        text = f"Training {config.game.name} on {config.train.engine} into {folder}{start}"
+        self._bar.console.print(text, markup=False, emoji=False, soft_wrap=True)
 
     def update(self) -> None:
         if time.monotonic() - self._drawn_at > 0.2:

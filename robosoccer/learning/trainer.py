@@ -62,7 +62,7 @@ def resume(
     out = Path(out)
     if (run := runs.read_run(out)).finished:
         return run
-    config = load_config(run.config, plugins)
+    config = load_config(run.config, {**plugins, "train.mirror": run.config.train.mirror})
     if config.plugins != run.plugins:
         needs = _flags(run.plugins).strip() or "no plugins"
         raise RobosoccerError(f"{out} was trained with {needs}; resuming needs the same, given by you")
@@ -78,6 +78,7 @@ def resume(
 
 def _run(training: Training, journal: Journal, progress: bool, on_validation: OnValidation | None) -> None:
     with _one_thread(), Interrupts() as interrupts, ProgressBar(training, progress) as bar:
+        bar.announce(journal.folder)
         try:
             while True:
                 if training.validation_due:

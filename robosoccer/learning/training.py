@@ -51,7 +51,10 @@ class Training:
         self.rng = np.random.default_rng(train.seed)
         sizes = self.wiring.input_size, self.wiring.output_size
         seeds = self.rng.integers(MAX_SEED, size=self.wiring.models).tolist()
-        self.team = Team(seats, [make_learner(config.learner, *sizes, seed) for seed in seeds], config)
+        try:
+            self.team = Team(seats, [make_learner(config.learner, *sizes, seed) for seed in seeds], config)
+        except MemoryError as error:
+            raise RobosoccerError(f"lower learner.memory or team.meta_state: {error}") from None
         self.collector = Collector(self.game, seats)
         if init:
             for model, learner in enumerate(self.team.learners):

@@ -1,0 +1,58 @@
+import pytest
+
+from robosoccer.cli.main import main
+from robosoccer.learning.presets import preset_names
+from robosoccer.learning.runs import read_run
+from robosoccer.policies.catalog import load_policy, policy_names
+
+SMALL = ["--steps", "40", "--train.worlds", "4", "--train.validation_episodes", "2", "--train.test_episodes", "0"]
+SMALL += ["--train.validate_every", "20", "--learner.batch", "8"]
+
+
+@pytest.fixture(autouse=True)
+def empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("preset", preset_names())
+def test_every_preset_trains(preset):
+    assert main(["train", preset, "--out", "run", *SMALL]) == 0
+    assert read_run("run").finished
+    assert load_policy("run").game.name == preset.partition("/")[0]
+
+
+def test_each_run_gets_a_fresh_folder_and_says_where(capsys):
+    for seed in (1, 2):
+        assert main(["train", "free-kick/joint", "--seed", str(seed), *SMALL]) == 0
+        printed = capsys.readouterr()
+        assert f"robosoccer evaluate runs/free-kick-joint-{seed}" in printed.out
+        assert printed.err.count("validation goal rate") == 2
+        assert read_run(f"runs/free-kick-joint-{seed}").record.seed == seed
+    assert main(["train", "--resume", "runs/free-kick-joint-1"]) == 0
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("", "name a preset"),
+        ("free-kick/jiont", "did you mean 'free-kick/joint'?"),
+        ("free-kick/joint --steps many", "--steps"),
+        ("free-kick/joint --seed 1 --train.seed 2", "disagree"),
+        ("free-kick/joint --explore.epsilon nan", "finite number"),
+        ("free-kick/joint --init free-kick/scripted", "it is scripted"),
+        ("classic-keepaway/homogeneous --engine bullet", "does not run on bullet"),
+        ("--resume nowhere", "there is no such folder"),
+        ("--resume nowhere --steps 5", "drop --steps"),
+        ("--resume nowhere --learner.gamma 1", "drop --learner.gamma"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_leaves_no_run(tmp_path, capsys, words, message):
+    assert main(["train", *words.split()]) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert message in line
+    assert not list(tmp_path.glob("runs/*"))
+
+
+def test_list_names_every_preset_and_policy(capsys):
+    assert main(["list"]) == 0
+    assert {*preset_names(), *policy_names(), "free-kick", "Experiments"} <= set(capsys.readouterr().out.split())

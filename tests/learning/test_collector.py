@@ -1,0 +1,209 @@
+"""Staged games, where every transition can be worked out in advance."""
+
+import numpy as np
+import pytest
+
+from robosoccer.games.game import Arena, Outcome, Spec, Turn
+from robosoccer.games.keepaway.settings import KeepawaySettings
+from robosoccer.learning.collector import Collector
+from robosoccer.learning.config import load_config
+from robosoccer.learning.team import Team
+from robosoccer.policies.wiring import Seats, wire
+
+ALL = "all"
+# Each event is (time, who decides), and the last is (time, outcome).
+RALLY = [(1.0, 0), (1.5, 0), (3.5, 1), (7.5, 0), (8.0, Outcome.TAKEN)]
+LONG_RALLY = [(0.5, 2), (2.5, 1), (3.0, 2), (4.0, 2), (4.25, 0), (6.0, 1), (9.0, Outcome.OUT)]
+
+
+class StagedGame:
+    """Episode `seed` follows `scripts[seed]`. Player p sees (time, p, seed), and all earn the elapsed time."""
+
+    settings = KeepawaySettings()
+
+    def __init__(self, scripts, worlds, turn_based=True, truncates=True):
+        self.scripts, self.worlds = scripts, worlds
+        arena = Arena("square", 4.0, 4.0)
+        self.spec = Spec(3, 5, 3, 3, True, turn_based, truncates, "possession", ("time",), arena)
+        self.seeds, self.at, self.heard = {}, {}, []
+
+    def reset(self, worlds, seeds):
+        for world, seed in zip(worlds, seeds, strict=True):
+            self.seeds[world], self.at[world] = seed, 0
+        return self._turn(np.zeros(self.worlds))
+
+    def step(self, actions):
+        before = self._turn(np.zeros(self.worlds))
+        self.heard += actions[before.deciding].tolist()
+        for world in np.flatnonzero(before.deciding.any(axis=1)):
+            self.at[world] += 1
+        return self._turn(self._turn(before.elapsed).time - before.time)
+
+    def _turn(self, elapsed):
+        seen, deciding = np.zeros((self.worlds, 3, 3), np.float32), np.zeros((self.worlds, 3), bool)
+        outcome, time = np.zeros(self.worlds, int), np.zeros(self.worlds)
+        for world, seed in self.seeds.items():
+            time[world], event = self.scripts[seed][self.at[world]]
+            seen[world] = [(time[world], player, seed) for player in range(3)]
+            if isinstance(event, Outcome):
+                outcome[world] = event
+            else:
+                deciding[world, slice(None) if event == ALL else event] = True
+        reward = elapsed[:, None] * ([1, 1, 1] if self.spec.turn_based else [1, 10, 100])
+        return Turn(seen, deciding, reward, elapsed, elapsed[:, None], elapsed, outcome, time, outcome * 0, outcome * 0)
+
+
+class Notebook:
+    """A learner that always makes one choice, and writes down all it is told."""
+
+    def __init__(self, choice):
+        self.choice, self.memory, self.updates_after = choice, [], []
+
+    def act(self, inputs):
+        return np.full(len(inputs), self.choice)
+
+    def remember(self, *columns):
+        self.memory += zip(*(column.tolist() for column in columns), strict=True)
+
+    def learn(self, updates):
+        self.updates_after += [len(self.memory)] * updates
+        return {}
+
+
+def assemble(game, **overrides):
+    config = load_config("classic-keepaway/homogeneous-paper", overrides)
+    seats = Seats(wire(game, config.team, discrete=True), game)
+    team = Team(seats, [Notebook((model + 1) % 3) for model in range(seats.wiring.models)], config)
+    return Collector(game, seats), team
+
+
+def play_out(collector, team, steps=100):
+    scores = []
+    while collector.running.any() and (steps := steps - 1) >= 0:
+        transitions, ended = collector.step(team.act(collector.waiting))
+        team.learn(transitions, updating=True)
+        scores += ended.scores.tolist()
+    return scores
+
+
+def learners_after(game, **overrides):
+    collector, team = assemble(game, **overrides)
+    collector.start(np.arange(game.worlds), np.arange(game.worlds))
+    play_out(collector, team)
+    return team.learners
+
+
+def test_each_keepers_memory_holds_exactly_its_own_transitions():
+    game = StagedGame([RALLY], 1)
+    first, second, third = learners_after(game, team={"shared": False})
+    assert first.memory == [
+        ([1.0, 0, 0], 1, 0.5, [1.5, 0, 0], False),
+        ([1.5, 0, 0], 1, 6.0, [7.5, 0, 0], False),
+        ([7.5, 0, 0], 1, 0.5, [8.0, 0, 0], True),
+    ]
+    assert second.memory == [([3.5, 1, 0], 2, 4.5, [8.0, 1, 0], True)]
+    assert third.memory == []
+    assert game.heard == [1, 1, 2, 1]
+    assert [len(keeper.updates_after) for keeper in (first, second, third)] == [3, 1, 0]
+
+
+def test_worlds_side_by_side_do_not_mix():
+    together = learners_after(StagedGame([RALLY, LONG_RALLY], 2), team={"shared": False})
+    alone = learners_after(StagedGame([RALLY], 1), team={"shared": False})
+    for keeper, lone in zip(together, alone, strict=True):
+        assert [row for row in keeper.memory if row[0][2] == 0] == lone.memory
+    assert [[row[2] for row in keeper.memory if row[0][2] == 1] for keeper in together] == [
+        [4.75],
+        [3.5, 3.0],
+        [2.5, 1.0, 5.0],
+    ]
+
+
+def test_a_shared_memory_holds_the_same_transitions_pooled():
+    (shared,) = learners_after(StagedGame([RALLY], 1))
+    assert [(row[0], row[2]) for row in shared.memory] == [
+        ([1.0, 0, 0], 0.5),
+        ([1.5, 0, 0], 6.0),
+        ([7.5, 0, 0], 0.5),
+        ([3.5, 1, 0], 4.5),
+    ]
+
+
+def test_joint_transitions_run_from_one_team_decision_to_the_next():
+    game = StagedGame([RALLY], 1)
+    (joint,) = learners_after(game, team={"wrapper": "joint"}, train={"reward_scale": 2.0})
+    assert joint.memory == [
+        ([1.0, 0, 0], 1, 1.0, [1.5, 0, 0], False),
+        ([1.5, 0, 0], 1, 4.0, [3.5, 1, 0], False),
+        ([3.5, 1, 0], 1, 8.0, [7.5, 0, 0], False),
+        ([7.5, 0, 0], 1, 1.0, [8.0, 0, 0], True),
+    ]
+    assert game.heard == [1, 1, 1, 1]
+
+
+def test_players_who_decide_together_get_their_own_rewards_and_the_joint_learner_the_teams():
+    script = [(0.0, ALL), (1.0, ALL), (3.0, Outcome.GOAL)]
+    each = learners_after(StagedGame([script], 1, turn_based=False), team={"shared": False})
+    assert [[row[2] for row in player.memory] for player in each] == [[1, 2], [10, 20], [100, 200]]
+    (joint,) = learners_after(game := StagedGame([script], 1, turn_based=False), team={"wrapper": "joint"})
+    assert [row[2] for row in joint.memory] == [1, 2]
+    assert game.heard == [0, 0, 1] * 2  # choice 1 of 27
+    (shared,) = learners_after(StagedGame([script], 1, turn_based=False))
+    assert len(shared.memory) == 6
+    assert [len(learner.updates_after) for learner in (*each, joint, shared)] == [2] * 5
+
+
+@pytest.mark.parametrize("truncates", [True, False])
+@pytest.mark.parametrize("outcome", [outcome for outcome in Outcome if outcome != Outcome.PLAYING])
+def test_only_a_truncating_timeout_bootstraps(outcome, truncates):
+    (learner,) = learners_after(StagedGame([[(0.0, 0), (1.0, 1), (3.0, outcome)]], 1, truncates=truncates))
+    terminal = not (truncates and outcome == Outcome.TIMEOUT)
+    assert [row[2:] for row in learner.memory] == [(3.0, [3.0, 0, 0], terminal), (2.0, [3.0, 1, 0], terminal)]
+
+
+def test_a_world_can_end_before_anyone_decides():
+    collector, team = assemble(StagedGame([RALLY, [(2.0, Outcome.TAKEN)]], 2))
+    assert collector.start(np.arange(2), np.arange(2)).scores.tolist() == [2.0]
+    assert collector.running.tolist() == [True, False]
+    assert play_out(collector, team) == [8.0]
+    assert {row[0][2] for row in team.learners[0].memory} == {0}
+
+
+def test_a_meta_state_stacks_a_keepers_own_observations_within_one_episode():
+    collector, team = assemble(StagedGame([RALLY], 1), team={"meta_state": 3, "shared": False})
+    for _ in range(2):
+        collector.start(np.array([0]), np.array([0]))
+        play_out(collector, team)
+    times = [(row[0][::3], row[3][::3]) for row in team.learners[0].memory]
+    episode = [([1, 1, 1], [1.5, 1, 1]), ([1.5, 1, 1], [7.5, 1.5, 1]), ([7.5, 1.5, 1], [8, 7.5, 1.5])]
+    assert times == episode * 2
+
+
+def test_fractions_of_an_update_add_up():
+    (learner,) = learners_after(StagedGame([LONG_RALLY] * 5, 5), train={"updates_per_decision": 0.25})
+    assert (len(learner.memory), len(learner.updates_after)) == (30, 7)
+
+
+def test_online_learning_updates_on_every_transition_even_with_many_worlds():
+    (learner,) = learners_after(StagedGame([RALLY] * 4, 4), learner={"memory": 1, "batch": 1})
+    assert learner.updates_after == list(range(1, 17))
+
+
+def test_open_episodes_of_different_ages_are_replayed():
+    collector, team = assemble(StagedGame([RALLY, LONG_RALLY], 3), team={"meta_state": 2})
+    for world, seed in enumerate([1, 0]):
+        collector.start(np.array([world]), np.array([seed]))
+        play_out(collector, team, steps=2)
+    twin, twin_team = assemble(StagedGame([RALLY, LONG_RALLY], 3), team={"meta_state": 2})
+    twin.restore(collector.state())
+    team.learners[0].memory.clear()
+    assert play_out(twin, twin_team) == play_out(collector, team) == [9.0, 8.0]
+    assert twin_team.learners[0].memory == team.learners[0].memory
+
+
+def test_a_game_that_replays_differently_is_noticed():
+    collector, team = assemble(StagedGame([RALLY], 1))
+    collector.start(np.array([0]), np.array([0]))
+    play_out(collector, team, steps=2)
+    with pytest.raises(ValueError, match="no longer play the same"):
+        assemble(StagedGame([LONG_RALLY], 1))[0].restore(collector.state())
