@@ -20,6 +20,8 @@ from robosoccer.games.keepaway.settings import KeepawaySettings
 from robosoccer.games.settings import GameSettings, NaoGameSettings
 from robosoccer.games.task import Task, Verdict
 
+_TASK_MEMBERS = ("spec", *(name for name in vars(Task) if not name.startswith("_")))
+
 
 @kernel
 def _pause(active: Bools, deciding: Bools, outcome: Ints) -> bool:
@@ -37,8 +39,8 @@ class Match:
     def __init__(self, settings: NaoGameSettings, task: Task, engine: str, worlds: int) -> None:
         self.settings: GameSettings = settings
         self.task, self.engine_name, self.worlds = task, engine, worlds
-        self._opponents = load_plugin(settings.opponents) if settings.opponents else None
-        self._reward = load_plugin(settings.reward) if settings.reward else None
+        self._opponents = load_plugin(settings.opponents, "state", "command") if settings.opponents else None
+        self._reward = load_plugin(settings.reward, "state", "turn") if settings.reward else None
         self.spec = task.spec._replace(reward_terms=("custom",)) if self._reward else task.spec
         goal_line = task.spec.arena.goal_line
         self.engine = make_engine(engine, worlds, task.spec.robots, goal_line)
@@ -62,7 +64,7 @@ class Match:
         if self._judge(active):
             self._play(active)
         verdict.reward[:] = verdict.terms[:] = 0
-        return self._turn(self.state.time)
+        return self._turn(self.state.time)._replace(terms=np.zeros((self.worlds, len(self.spec.reward_terms))))
 
     def step(self, actions: ArrayLike) -> Turn:
         verdict, began = self._verdict, self.state.time.copy()
@@ -102,7 +104,7 @@ class Match:
             deciding=verdict.deciding.copy(),
             reward=verdict.reward.copy(),
             team_reward=verdict.terms.sum(axis=1),
-            terms=np.zeros((self.worlds, 1)) if self._reward else verdict.terms.copy(),
+            terms=verdict.terms.copy(),
             elapsed=time - began,
             outcome=verdict.outcome.copy(),
             time=time.copy(),
@@ -146,7 +148,9 @@ class Match:
 def make_match(settings: NaoGameSettings, engine: str, worlds: int) -> Match:
     task: Task
     if settings.task:
-        task = load_plugin(settings.task)(settings, worlds)
+        task = load_plugin(settings.task, "settings", "worlds")(settings, worlds)
+        if missing := [name for name in _TASK_MEMBERS if not hasattr(task, name)]:
+            raise RobosoccerError(f"game.task {settings.task!r} is not a task: it lacks {', '.join(missing)}")
     elif isinstance(settings, FreeKickSettings):
         from robosoccer.games.free_kick.task import FreeKick
 

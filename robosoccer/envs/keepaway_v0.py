@@ -1,0 +1,9 @@
+"""NAO keepaway for PettingZoo. Keywords are `engine`, `render_mode` and the game's settings."""
+
+from typing import Any
+
+from robosoccer.envs.player_envs import TurnBasedEnv
+
+
+def env(**options: Any) -> TurnBasedEnv:
+    return TurnBasedEnv("keepaway", **options)

@@ -1,0 +1,40 @@
+"""Gymnasium's and PettingZoo's own checks. A warning from them counts as a failure."""
+
+import pytest
+from gymnasium.utils.env_checker import check_env
+from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test, seed_test
+
+from robosoccer.envs import free_kick_v0
+
+pytestmark = pytest.mark.filterwarnings("error", "ignore:cannot open a window")
+
+NAO_ENGINES = ["bullet", "planar"]
+KEEPAWAYS = [("keepaway", "bullet"), ("keepaway", "planar"), ("classic-keepaway", "classic")]
+
+
+def limit(engine):
+    """Short episodes on the slow engine, so that the checks reach their ends."""
+    return {"engine": engine, "time_limit": 6} if engine == "bullet" else {"engine": engine}
+
+
+@pytest.mark.parametrize(("game", "engine"), [("free-kick", "bullet"), ("free-kick", "planar"), *KEEPAWAYS])
+def test_check_env(team_env, game, engine):
+    check_env(team_env(game, engine=engine))
+
+
+@pytest.mark.parametrize("engine", NAO_ENGINES)
+def test_the_parallel_free_kick(engine):
+    parallel_api_test(free_kick_v0.parallel_env(**limit(engine)))
+    parallel_seed_test(lambda: free_kick_v0.parallel_env(**limit(engine)))
+
+
+@pytest.mark.parametrize("engine", NAO_ENGINES)
+def test_the_turn_based_free_kick(engine):
+    api_test(free_kick_v0.env(**limit(engine)))
+    seed_test(lambda: free_kick_v0.env(**limit(engine)))
+
+
+@pytest.mark.parametrize(("game", "engine"), KEEPAWAYS)
+def test_keepaway(player_env, game, engine):
+    api_test(player_env(game, **limit(engine)))
+    seed_test(lambda: player_env(game, **limit(engine)))

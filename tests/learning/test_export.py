@@ -1,0 +1,123 @@
+import gymnasium
+import numpy as np
+import pytest
+import torch
+from stable_baselines3 import A2C, DDPG, DQN, PPO, SAC, TD3
+from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
+
+import robosoccer
+from robosoccer import RobosoccerError
+from robosoccer.cli.main import main
+from robosoccer.learning import export_policy, make_vec_env
+
+OFF_POLICY = {"buffer_size": 500, "learning_starts": 8, "batch_size": 8}
+ON_POLICY = {"n_steps": 16}
+
+
+def model_for(algorithm, env, network=None, **options):
+    sizes = ON_POLICY if algorithm in (PPO, A2C) else OFF_POLICY
+    return algorithm(
+        "MlpPolicy", env, policy_kwargs={"net_arch": [16, 8], **(network or {})}, seed=0, **sizes, **options
+    )
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "game", "options", "network"),
+    [
+        (DDPG, "free-kick", {"team": "joint"}, {}),
+        (TD3, "free-kick", {"team": "independent", "features": "egocentric"}, {"activation_fn": torch.nn.Tanh}),
+        (SAC, "free-kick", {"team": "joint", "features": "egocentric", "meta_state": 3}, {}),
+        (DQN, "free-kick", {"team": "joint", "discrete": True}, {}),
+        (DQN, "keepaway", {"features": "scaled", "meta_state": 2}, {}),
+        (PPO, "free-kick", {"team": "independent"}, {}),
+        (PPO, "free-kick", {"team": "independent", "discrete": True}, {"activation_fn": torch.nn.ReLU}),
+        (A2C, "free-kick", {"team": "joint"}, {"net_arch": []}),
+        (A2C, "classic-keepaway", {"features": "scaled"}, {}),
+    ],
+)
+def test_the_file_acts_as_the_model_does(tmp_path, algorithm, game, options, network):
+    env = make_vec_env(game, worlds=4, **options)
+    model = model_for(algorithm, env, network).learn(40)
+    with torch.no_grad():  # far from the first weights, so that actions vary and some need clipping
+        for weights in model.policy.parameters():
+            weights += 0.5 * torch.randn_like(weights)
+    policy = robosoccer.load_policy(export_policy(model, tmp_path / "model.safetensors"))
+
+    # The policy shadows the environment's own game, as it would follow one that it plays.
+    batch, taken = env.unwrapped.game, []
+    reset, step, turns = batch.reset, batch.step, []
+    policy.join(batch)
+
+    def shadowed_reset(worlds, seeds):
+        policy.reset(worlds, seeds)
+        turns.append(reset(worlds, seeds))
+        return turns[-1]
+
+    def shadowed_step(actions):
+        deciding = turns[-1].deciding
+        assert np.allclose(policy.act(turns[-1])[deciding], actions[deciding], atol=1e-4)
+        taken.append(actions[deciding])
+        turns.append(step(actions))
+        return turns[-1]
+
+    batch.reset, batch.step = shadowed_reset, shadowed_step
+    seen = env.reset()
+    for _ in range(40):
+        seen, *_ = env.step(model.predict(seen, deterministic=True)[0])
+    assert len(np.unique(np.concatenate(taken), axis=0)) > 1
+
+
+def test_the_commands_play_a_model_from_the_gymnasium_environment(tmp_path, capsys):
+    env = gymnasium.make("robosoccer/ClassicKeepaway-v0", size=25)
+    model = model_for(DQN, env).learn(20)
+    path = export_policy(model, tmp_path / "new" / "dqn.safetensors")
+    seen, info = env.reset(seed=3)
+    while info["outcome"] == "playing":
+        seen, *_, info = env.step(model.predict(seen, deterministic=True)[0])
+    assert robosoccer.evaluate(path, episodes=1, seed=3).score == pytest.approx(info["time"])
+    assert main(["watch", str(path), "--seed", "3", "--record", str(tmp_path / "dqn.npz")]) == 0
+    assert f"after {info['time']:.1f} s" in capsys.readouterr().out
+
+
+def test_a_loaded_model_needs_its_environment(tmp_path):
+    env, path = make_vec_env("free-kick", worlds=4), tmp_path / "ppo.safetensors"
+    model_for(PPO, env).save(tmp_path / "ppo.zip")
+    loaded = PPO.load(tmp_path / "ppo.zip")
+    with pytest.raises(RobosoccerError, match="pass the one it was trained on"):
+        export_policy(loaded, path)
+    with pytest.raises(RobosoccerError, match="10 outputs where its team needs 5"):
+        export_policy(loaded, path, make_vec_env("free-kick", "independent"))
+    assert robosoccer.load_policy(export_policy(loaded, path, env)).provenance["exported"] == "PPO"
+
+
+def test_what_a_file_cannot_hold_is_refused(tmp_path):
+    class Contrary(PPO):
+        def predict(self, *arguments, **options):
+            return super().predict(*arguments, **options)[0] + 0.1, None
+
+    env, path = make_vec_env("free-kick", worlds=4), tmp_path / "model.safetensors"
+    refusals = {
+        "not ELU": model_for(PPO, env, {"activation_fn": torch.nn.ELU}),
+        "Hardtanh": model_for(SAC, env, use_sde=True),
+        "VecNormalize": model_for(PPO, VecNormalize(env)),
+        "VecFrameStack": model_for(PPO, VecFrameStack(env, 2)),
+        "CartPoleEnv": model_for(DQN, "CartPole-v1"),
+        "not those of its dense layers": Contrary("MlpPolicy", env),
+    }
+    for message, model in refusals.items():
+        with pytest.raises(RobosoccerError, match=message):
+            export_policy(model, path)
+    assert not path.exists()
+    assert export_policy(model_for(PPO, VecNormalize(env, norm_obs=False)), path).exists()
+
+
+def test_only_an_earlier_export_is_replaced(tmp_path):
+    model = model_for(PPO, make_vec_env("free-kick", worlds=4))
+    path = export_policy(model, tmp_path / "policy.safetensors")
+    trained = robosoccer.load_policy(export_policy(model, path))
+    trained.provenance = {}
+    trained.save(path)
+    before = path.read_bytes()
+    with pytest.raises(RobosoccerError, match="not an exported policy"):
+        export_policy(model, path)
+    assert path.read_bytes() == before
