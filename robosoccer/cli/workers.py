@@ -1,6 +1,6 @@
 """The flags that say where jobs run, shared by evaluate, tune and experiment."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
 
 
 def add_worker_arguments(parser: ArgumentParser) -> None:
@@ -8,3 +8,8 @@ def add_worker_arguments(parser: ArgumentParser) -> None:
         "--workers", type=int, metavar="N", help="jobs at a time, one core each (default: 1, or the whole cluster)"
     )
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run the jobs on this Dask cluster")
+
+
+def worker_count(arguments: Namespace) -> int | None:
+    """Training never runs in the command's own process, so that one crashed job cannot take the others with it."""
+    return 1 if arguments.workers is None and arguments.scheduler is None else arguments.workers

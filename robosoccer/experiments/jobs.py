@@ -40,7 +40,7 @@ def packed(job: Job) -> bytes:
     try:
         return cloudpickle.dumps(job)
     except (pickle.PicklingError, TypeError, ValueError) as error:
-        raise RobosoccerError(f"cannot send this job to a worker ({error}); use one worker") from error
+        raise RobosoccerError(f"cannot send this job to a worker ({error}); run it without workers") from error
 
 
 class ThisProcess:
@@ -143,7 +143,8 @@ def check_count(name: str, value: int, low: int, high: int) -> None:
 
 @contextmanager
 def job_runner(workers: int | None = None, scheduler: str | None = None) -> Iterator[Jobs]:
-    """Jobs for the Dask `scheduler`, at most `workers` at a time; or for that many local processes; or for this one.
+    """Jobs for the Dask `scheduler`, at most `workers` at a time; for that many local processes; or, given
+    neither, for this process.
 
     Leaving the block, for any reason, stops every job.
     """
@@ -154,8 +155,9 @@ def job_runner(workers: int | None = None, scheduler: str | None = None) -> Iter
         from robosoccer.experiments.cluster import Cluster
 
         place = Cluster(scheduler)
+    elif workers is not None:
+        place = LocalWorkers(workers)
     else:
-        workers = workers or 1
-        place = LocalWorkers(workers) if workers > 1 else ThisProcess()
+        place, workers = ThisProcess(), 1
     with closing(place):
         yield Jobs(place, workers)

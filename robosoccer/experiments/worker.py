@@ -5,6 +5,7 @@ no `__main__` guard, and notebooks work. A worker exits when its standard input 
 ends in any way, `kill -9` included.
 """
 
+import errno
 import os
 import pickle
 import queue
@@ -19,6 +20,7 @@ from typing import IO, Any, Literal, NamedTuple
 from robosoccer.core.errors import RobosoccerError
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
+_DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EIO, errno.EACCES)
 
 # Ctrl-C reaches the whole process group, but it is the owner who decides what stops.
 _START = (
@@ -30,7 +32,9 @@ _START = (
 class Failure(NamedTuple):
     """What a job gives in place of its result. Unlike an exception, it always survives the trip between processes."""
 
-    kind: Literal["refused", "system", "crashed", "died"]  # a RobosoccerError, an OSError, any other, a dead process
+    # A RobosoccerError; trouble with the disk or cluster that any other job would meet too; any other exception; a
+    # dead process.
+    kind: Literal["refused", "system", "crashed", "died"]
     message: str  # one line
     trace: str = ""
 
@@ -47,7 +51,7 @@ def attempt(job: Callable[[], Any]) -> Any:
         return job()
     except Exception as error:
         message = " ".join(str(error).splitlines())
-        if isinstance(error, OSError) or isinstance(error.__cause__, OSError):
+        if any(isinstance(cause, OSError) and cause.errno in _DISK_ERRORS for cause in (error, error.__context__)):
             return Failure("system", message)
         if isinstance(error, RobosoccerError):
             return Failure("refused", message)

@@ -1,3 +1,4 @@
+import errno
 import os
 import signal
 import subprocess
@@ -77,15 +78,18 @@ def test_a_dead_workers_job_is_retried_a_bounded_number_of_times(tmp_path):
     assert len((tmp_path / "always").read_text()) == ATTEMPTS
 
 
-@pytest.mark.parametrize("workers", [1, 2])
-def test_a_failing_job_fails_alone(workers, tmp_path):
+@pytest.mark.parametrize("workers", [None, 2])
+def test_a_failing_job_fails_alone(workers):
+    def fill_disk():
+        raise OSError(errno.ENOSPC, "No space left on device")
+
     def refuse():
         raise RobosoccerError("no such thing")
 
     with job_runner(workers) as jobs:
         jobs.add("refused", refuse)
         jobs.add("crashed", lambda: 1 / 0)
-        jobs.add("system", (tmp_path / "missing").read_text)
+        jobs.add("system", fill_disk)
         jobs.add("fine", lambda: 7)
         results = dict(jobs.results())
     assert results.pop("fine") == 7

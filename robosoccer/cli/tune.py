@@ -1,0 +1,39 @@
+"""robosoccer tune"""
+
+import shlex
+from argparse import ArgumentParser, Namespace
+
+from robosoccer.cli.workers import add_worker_arguments, worker_count
+from robosoccer.learning import config
+
+SECTIONS = (*config.SECTIONS, "tune")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("config", metavar="PRESET|FILE.toml", help="a preset, or a config that may have a [search]")
+    parser.add_argument("--out", required=True, metavar="DIR", help="the study's folder; an existing study continues")
+    parser.add_argument("--trials", required=True, type=int, metavar="N", help="finished trials in all")
+    parser.add_argument("--steps", type=int, metavar="N", help="each run's budget in decisions")
+    parser.add_argument("--seeds", type=int, metavar="N", help="runs in each trial (default: 1)")
+    parser.add_argument("--space", metavar="NAME|FILE.toml", help="what to search: ddpg, dqn, dqn-paper, sac or a file")
+    add_worker_arguments(parser)
+    parser.add_argument("--storage", metavar="URL", help="an Optuna storage (default: DIR/study.db)")
+
+
+def run(arguments: Namespace) -> None:
+    from robosoccer.experiments.tuning import tune
+
+    study = tune(
+        arguments.config,
+        arguments.out,
+        trials=arguments.trials,
+        steps=arguments.steps,
+        seeds=arguments.seeds,
+        space=arguments.space,
+        overrides=arguments.overrides,
+        workers=worker_count(arguments),
+        scheduler=arguments.scheduler,
+        storage=arguments.storage,
+        progress=True,
+    )
+    print(f"{study}\nNext: robosoccer train {shlex.quote(str(study.best_path))}")
