@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
-from robosoccer.core.arrays import Bools, Floats, Ints
+from robosoccer.core.arrays import Bools, Floats, Ints, Records
 from robosoccer.core.state import Command, Placement, State
 
 
@@ -20,6 +20,7 @@ class Bodies(NamedTuple):
 
 class Engine(Protocol):
     state: State
+    strides: Records  # [W, R] the footstep that each robot is taking
 
     def place(self, worlds: Ints, seeds: Ints, placement: Placement) -> None:
         """Begin afresh in `worlds` [n], with every robot standing. `seeds` [n] feed whatever is random."""

@@ -120,7 +120,7 @@ def _line_up(ball_local: complex, aim_local: float, side: float) -> tuple[comple
 def _within_limits(stride: Record, forward: float, left: float, turn: float) -> tuple[float, float, float]:
     """The nearest pace to the one asked for that keeps the robot on its feet."""
     top_turn = gait.MAX_TURN * gait.STEP_TIME
-    turn = clip(turn, -top_turn, top_turn)
+    turn = clip(turn, max(-top_turn, stride.turn - gait.TURN_CHANGE), min(top_turn, stride.turn + gait.TURN_CHANGE))
     top_forward = gait.MAX_FORWARD if forward > 0 else gait.MAX_BACKWARD
     load = length(complex(forward / top_forward, left / gait.MAX_SIDEWAYS)) / gait.STEP_TIME
     room = 1 - 0.5 * abs(turn) / top_turn

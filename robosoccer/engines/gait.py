@@ -12,11 +12,12 @@ KICK_TIME = KICK_FRAMES * FRAME
 MAX_FORWARD = 0.25  # m/s
 MAX_BACKWARD = 0.15
 MAX_SIDEWAYS = 0.15
-MAX_TURN = 1.5  # rad/s
+MAX_TURN = 1.2  # rad/s
 
 # The most that one step may differ from the step before.
 FORWARD_CHANGE = 0.025  # m
-SIDEWAYS_CHANGE = 0.04
+SIDEWAYS_CHANGE = 0.025
+TURN_CHANGE = 0.2  # rad
 
 KICK_DISTANCE = 0.175  # m from the ankles to the ball's centre
 MIN_KICK_RANGE = 0.7  # m

@@ -7,6 +7,7 @@ import numpy as np
 from robosoccer.core.arrays import Bools, Floats, Ints, Records
 from robosoccer.core.nao import JOINTS
 from robosoccer.core.state import TICK, Command, Motion, Placement, State
+from robosoccer.engines.bullet.tuning import TUNING, Tuning
 from robosoccer.engines.bullet.walk import BALANCE, drive, locate, stand_still
 from robosoccer.engines.bullet.world import World
 from robosoccer.engines.engine import Bodies
@@ -17,10 +18,10 @@ _REACH = 0.6  # m from a robot's position to its farthest part, even lying down
 
 
 class BulletEngine:
-    def __init__(self, worlds: int, robots: int, goal_line: float | None) -> None:
+    def __init__(self, worlds: int, robots: int, goal_line: float | None, tuning: Tuning = TUNING) -> None:
         self.state = State(worlds, robots)
         self.strides: Records = np.zeros((worlds, robots), STRIDE)
-        self._goal_line = goal_line
+        self._goal_line, self._tuning, self._tuning_record = goal_line, tuning, tuning.record()
         self._worlds: dict[int, World] = {}
         self._balances = np.zeros((worlds, robots), BALANCE)
         self._sensed = np.zeros((worlds, robots, 10))
@@ -43,8 +44,8 @@ class BulletEngine:
 
     def stand_up(self, world: int, robot: int, pose: Floats) -> None:
         angles = self._targets[world, robot]
-        stand_still(self.strides[world], self._balances[world], robot, angles)
-        self._worlds[world].place_robot(robot, pose, angles)
+        stand_still(self.strides[world], self._balances[world], robot, self._tuning_record, angles)
+        self._worlds[world].place_robot(robot, pose, angles, self._tuning)
         self._worlds[world].sense(self._sensed[world])
         self.state.poses[world, robot], self.state.velocities[world, robot] = pose, 0
         self.state.robots["facing"][world, robot] = np.exp(1j * pose[2])
@@ -65,7 +66,7 @@ class BulletEngine:
         for frame in range(FRAMES_PER_TICK):
             if on_frame and frame:
                 on_frame()
-            drive(robots, strides, balances, orders, sensed, ball, targets)
+            drive(robots, strides, balances, orders, self._tuning_record, sensed, ball, targets)
             physics.actuate(targets)
             for robot in physics.advance(in_reach):
                 state.touched[world, robot], state.last_touch[world] = True, robot

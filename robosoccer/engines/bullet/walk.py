@@ -18,16 +18,6 @@ from robosoccer.engines.bullet.legs import reach
 from robosoccer.engines.footsteps import Step, footstep, motion, next_step, stance, stand, swing
 from robosoccer.engines.gait import FRAME, KICK_TIME, STEP_TIME, STRIKE_FRAME
 
-# These came from an evolution-strategy search, and hold for the physics settings in `world.py` only.
-HIP_HEIGHT = 0.235  # m
-TORSO_LEAD = 0.009  # m that the hips are ahead of the centre of mass
-_FALL_RATE = math.sqrt(9.81 / 0.3)  # 1/s, of a pendulum 0.3 m tall
-_LEG_SHARE = 0.051  # of the mass, taken to move with each foot
-_PRESSURE_OUTSET = 0.01  # m outside the ankle
-_STEP_LIFT = 0.014  # m
-_GYRO_SMOOTHING = FRAME / (FRAME + 0.012)
-_GYRO_PITCH, _GYRO_ROLL = 0.028, 0.039  # s
-_TILT_PITCH, _TILT_ROLL = -0.125, 0.52
 _KICK_LIFT = 0.028  # m
 _KICK_PEAK = 0.2668  # s into the step at which the foot is fastest
 _KICK_LEAD = 0.009  # m before the ball at which it is
@@ -50,40 +40,43 @@ BALANCE = np.dtype(
 
 
 @kernel
-def stand_still(strides: Records, balances: Records, robot: int, angles: Floats) -> None:
+def stand_still(strides: Records, balances: Records, robot: int, tunings: Records, angles: Floats) -> None:
     """Restart one robot's plan, and fill `angles` [12] with the standing posture."""
     stand(strides[robot])
-    balance = balances[robot]
+    balance, tuning = balances[robot], tunings[0]
     balance.mass = balance.capture = balance.pressure = balance.gyro = 0j
-    balance.torso, balance.yaw = complex(TORSO_LEAD, 0.0), 0.0
-    reach(angles[:6], 1.0, -balance.torso, ANKLE_HEIGHT - HIP_HEIGHT, 0.0)
-    reach(angles[6:], -1.0, -balance.torso, ANKLE_HEIGHT - HIP_HEIGHT, 0.0)
+    balance.torso, balance.yaw = complex(tuning.torso_lead, 0.0), 0.0
+    reach(angles[:6], 1.0, -balance.torso, ANKLE_HEIGHT - tuning.hip_height, 0.0)
+    reach(angles[6:], -1.0, -balance.torso, ANKLE_HEIGHT - tuning.hip_height, 0.0)
 
 
 @kernel
-def _plan_pressure(balance: Record, stride: Record, next_duration: float) -> None:
+def _plan_pressure(balance: Record, stride: Record, tuning: Record) -> None:
+    rate = math.sqrt(9.81 / tuning.pendulum)
+    next_duration = KICK_TIME if stride.step == Step.PLANT else STEP_TIME
     if stride.step == Step.REST:
         target = (stride.support + stride.landing) / 2
     else:
-        outset = 1j * stride.side * _PRESSURE_OUTSET
+        outset = 1j * stride.side * tuning.pressure_outset
         second, turned = footstep(-stride.side, stride.forward, stride.left, stride.turn)
         third, _ = footstep(stride.side, stride.forward, stride.left, stride.turn)
         facing = unit(stride.landing_yaw)
         second, third = (second - 2 * outset) * facing, (third + 2 * outset) * facing * unit(turned)
-        growth = math.exp(_FALL_RATE * STEP_TIME)
+        growth = math.exp(rate * STEP_TIME)
         ahead = second + (third * growth + second) / (growth * growth - 1)  # if those two steps repeat for ever
-        target = stride.landing + outset * facing + ahead / math.exp(_FALL_RATE * next_duration)
-    growth = math.exp(_FALL_RATE * stride.frames * FRAME)
+        target = stride.landing + outset * facing + ahead / math.exp(rate * next_duration)
+    growth = math.exp(rate * stride.frames * FRAME)
     balance.pressure = (balance.capture * growth - target) / (growth - 1)
 
 
 @kernel
-def _moving_foot(stride: Record) -> tuple[complex, float, float]:
+def _moving_foot(stride: Record, tuning: Record) -> tuple[complex, float, float]:
     """Its position, height and yaw."""
     position, yaw = swing(stride, stride.frame)
     done = stride.frame / stride.frames
     if stride.step != Step.KICK:
-        return position, 0.0 if stride.step == Step.REST else _STEP_LIFT * math.sin(math.pi * done) ** 2, yaw
+        lift = 0.0 if stride.step == Step.REST else tuning.lift
+        return position, lift * abs(math.sin(math.pi * done)) ** tuning.lift_shape, yaw
     # Draw back, swing through the ball on half a sine wave, and return.
     time, backswing = stride.frame * FRAME, _BACKSWING + _BACKSWING_PER_SPEED * stride.foot_speed
     half = math.pi / 2 * backswing / stride.foot_speed
@@ -122,30 +115,40 @@ def locate(robots: Records, strides: Records, balances: Records, sensed: Floats)
 
 
 @kernel
-def _drive(robot: Record, stride: Record, balance: Record, sensed: Floats, targets: Floats) -> None:
+def _drive(robot: Record, stride: Record, balance: Record, tuning: Record, sensed: Floats, targets: Floats) -> None:
     roll, pitch, yaw = _attitude(sensed)
-    balance.gyro += (complex(sensed[7], sensed[8]) * unit(-yaw) - balance.gyro) * _GYRO_SMOOTHING
+    balance.gyro += (complex(sensed[7], sensed[8]) * unit(-yaw) - balance.gyro) * (1 - tuning.gyro_memory)
     stride.frame += 1
     if stride.step == Step.KICK and stride.frame == STRIKE_FRAME:
         robot.kicks += 1
 
-    growth, lead = math.exp(FRAME * _FALL_RATE), balance.capture - balance.pressure
+    growth, lead = math.exp(FRAME * math.sqrt(9.81 / tuning.pendulum)), balance.capture - balance.pressure
     balance.mass = balance.pressure + (balance.mass - balance.pressure - lead / 2) / growth + lead * growth / 2
     balance.capture = balance.pressure + lead * growth
 
-    foot, height, foot_yaw = _moving_foot(stride)
+    foot, height, foot_yaw = _moving_foot(stride, tuning)
     balance.yaw = (foot_yaw + stride.support_yaw) / 2
     facing = unit(balance.yaw)
-    balance.torso = (balance.mass - _LEG_SHARE * (foot + stride.support)) / (1 - 2 * _LEG_SHARE) + TORSO_LEAD * facing
+    balance.torso = (balance.mass - tuning.leg_share * (foot + stride.support)) / (
+        1 - 2 * tuning.leg_share
+    ) + tuning.torso_lead * facing
     toe_out = stride.side * (foot_yaw - stride.support_yaw) / 2
     for leg in range(2):
         side, angles = 1.0 - 2 * leg, targets[6 * leg : 6 * leg + 6]
         moves = side == stride.side
         ankle = ((foot if moves else stride.support) - balance.torso) * facing.conjugate() - 1j * side * HIP_Y
-        reach(angles, side, ankle, ANKLE_HEIGHT - HIP_HEIGHT + (height if moves else 0.0), toe_out)
         if not moves or stride.step == Step.REST:
-            angles[4] += _GYRO_PITCH * balance.gyro.imag + _TILT_PITCH * pitch
-            angles[5] += _GYRO_ROLL * balance.gyro.real + _TILT_ROLL * roll
+            reach(angles, side, ankle, ANKLE_HEIGHT - tuning.hip_height, toe_out)
+            angles[4] += tuning.gyro_pitch * balance.gyro.imag + tuning.tilt_pitch * pitch
+            angles[5] += tuning.gyro_roll * balance.gyro.real + tuning.tilt_roll * roll
+        else:
+            # A body that leans towards the moving foot would scuff it, and spin on the other.
+            aloft = 0.0 if stride.step == Step.KICK else math.sin(math.pi * stride.frame / stride.frames)
+            height -= aloft * tuning.swing_lift * side * roll
+            ankle -= 1j * aloft * tuning.swing_reach * roll
+            reach(angles, side, ankle, ANKLE_HEIGHT - tuning.hip_height + height, toe_out)
+            angles[4] -= tuning.swing_pitch * pitch
+            angles[5] -= tuning.swing_roll * roll
 
 
 @kernel
@@ -154,6 +157,7 @@ def drive(
     strides: Records,
     balances: Records,
     orders: Records,
+    tunings: Records,
     sensed: Floats,
     ball: complex,
     targets: Floats,
@@ -165,5 +169,5 @@ def drive(
             continue
         if stride.frame == stride.frames:
             next_step(stride, orders[i], robot.position, robot.heading, ball)
-            _plan_pressure(balances[i], stride, KICK_TIME if stride.step == Step.PLANT else STEP_TIME)
-        _drive(robot, stride, balances[i], sensed[i], targets[i])
+            _plan_pressure(balances[i], stride, tunings[0])
+        _drive(robot, stride, balances[i], tunings[0], sensed[i], targets[i])

@@ -10,7 +10,7 @@ from robosoccer.core import field, nao
 from robosoccer.core.arrays import Floats
 from robosoccer.core.assets import asset
 from robosoccer.engines.bullet.client import pybullet
-from robosoccer.engines.bullet.walk import HIP_HEIGHT, TORSO_LEAD
+from robosoccer.engines.bullet.tuning import Tuning
 from robosoccer.engines.gait import FRAME
 
 # Two separate steps, not numSubSteps: PyBullet multiplies the torque limits by the number of substeps.
@@ -84,10 +84,10 @@ class World:
             self._call(pybullet.setJointMotorControl2, robot, joint, pybullet.POSITION_CONTROL, maxVelocity=motor.speed)
         return robot
 
-    def place_robot(self, robot: int, pose: Floats, angles: Floats) -> None:
+    def place_robot(self, robot: int, pose: Floats, angles: Floats, tuning: Tuning) -> None:
         body, (x, y, heading) = self.robots[robot], pose
-        ahead = self._chest[0] + TORSO_LEAD
-        chest = (x + ahead * math.cos(heading), y + ahead * math.sin(heading), HIP_HEIGHT + nao.HIP_Z + self._chest[2])
+        ahead, height = self._chest[0] + tuning.torso_lead, tuning.hip_height + nao.HIP_Z + self._chest[2]
+        chest = (x + ahead * math.cos(heading), y + ahead * math.sin(heading), height)
         upright = pybullet.getQuaternionFromEuler((0, 0, heading))
         self._call(pybullet.resetBasePositionAndOrientation, body, chest, upright)
         self._call(pybullet.resetBaseVelocity, body, (0, 0, 0), (0, 0, 0))

@@ -16,7 +16,7 @@ _WALK_SECONDS = 10
 _WINDOW = 4  # steps. The body sways, so the errors of single steps partly cancel; the spread is that of their sum
 
 
-def _walk_about(engine: BulletEngine, rng: np.random.Generator) -> tuple[Floats, bool]:
+def walk_about(engine: BulletEngine, rng: np.random.Generator) -> tuple[Floats, bool]:
     """One walk that begins with a kick. Returns each step's features and three errors, and whether it fell."""
     one, command, state = np.arange(1), Command(1, 1), engine.state
     engine.place(one, one, Placement(np.zeros((1, 1, 3)), rng.uniform((0.2, -0.2), (0.4, 0.2), (1, 2))))
@@ -34,7 +34,7 @@ def _walk_about(engine: BulletEngine, rng: np.random.Generator) -> tuple[Floats,
             began = robot.copy()
 
     for tick in range(round(_WALK_SECONDS / TICK)):
-        if tick % 10 == 0:  # as a policy would: a new speed each second, often at a limit or zero
+        if tick % 10 == 0 and rng.random() < 0.7:  # as a policy would: often at a limit, or zero
             command.walk[0, 0] = rng.uniform(-1.4, 1.4, 3).clip(-1, 1) * (rng.random(3) < 0.7) * TOP_SPEEDS
         command.kick[0, 0] = 0.0 if robot["kicks"] else 3.0
         engine.step(command, np.ones(1, bool), note_finished_step)
@@ -45,7 +45,7 @@ def _walk_about(engine: BulletEngine, rng: np.random.Generator) -> tuple[Floats,
 def fit_slip(rng: np.random.Generator, walks: int, on_trial: Callable[[], None]) -> dict[str, Any]:
     engine, results = BulletEngine(1, 1, None), []
     for _ in range(walks):
-        results.append(_walk_about(engine, rng))
+        results.append(walk_about(engine, rng))
         on_trial()
     engine.close()
     steps = np.concatenate([rows for rows, fell in results if not fell])

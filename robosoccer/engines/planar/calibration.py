@@ -2,7 +2,6 @@
 
 import ast
 import hashlib
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +20,7 @@ _PHYSICS_SOURCES = (
     "engines/gait.py",
     "engines/footsteps.py",
     "engines/bullet/legs.py",
+    "engines/bullet/tuning.py",
     "engines/bullet/walk.py",
     "engines/bullet/world.py",
 )
@@ -66,7 +66,6 @@ class Calibration(Settings):
         return np.array([tuple(numbers.values())], layout)
 
 
-@cache
 def stored_calibration() -> Calibration:
     return Calibration.model_validate_json(CALIBRATION_FILE.read_bytes())
 

@@ -16,7 +16,7 @@ from robosoccer.engines.footsteps import STRIDE, Step, stand
 from robosoccer.engines.gait import FRAME, FRAMES_PER_TICK, STRIKE_FRAME
 from robosoccer.engines.planar.ball import meet_feet, meet_goal, roll, strike
 from robosoccer.engines.planar.calibration import Calibration, stored_calibration
-from robosoccer.engines.planar.walk import TRAVEL, walk
+from robosoccer.engines.planar.walk import TRAVEL, describe_step, planned_travel, walk
 
 _FOOT_REACH = 0.24  # m from a robot's position within which a foot can touch the ball
 _GOAL_REACH = 0.1  # m before the goal line within which a post can
@@ -108,6 +108,16 @@ def _tick(
         time[world] += TICK
 
 
+@kernel
+def _resume_steps(robots: Records, strides: Records, travels: Records) -> None:
+    for world in range(robots.shape[0]):
+        for i in range(robots.shape[1]):
+            stride, travel = strides[world, i], travels[world, i]
+            move, travel.turn = planned_travel(stride)
+            travel.move = move * robots[world, i].facing * unit(-travel.turn * stride.frame / max(stride.frames, 1))
+            describe_step(stride, move, travel.turn, travel.features)
+
+
 class PlanarEngine:
     def __init__(self, worlds: int, robots: int, goal_line: float | None, fit: Calibration | None = None) -> None:
         self.state = State(worlds, robots)
@@ -123,6 +133,12 @@ class PlanarEngine:
         _stand_up_all(state.robots, self.strides, self._travels, worlds, np.ascontiguousarray(placement.poses, float))
         state.ball[worlds], state.last_touch[worlds], state.time[worlds] = placement.ball, -1, 0
         state.ball_velocity[worlds] = 0 if placement.ball_velocity is None else placement.ball_velocity
+
+    def take_over(self, robots: Records, strides: Records, balls: Records, seeds: Ints) -> None:
+        """Carry on, in every world and in mid-step, from moments recorded on either engine."""
+        self.state.robots[:], self.strides[:], self.state.balls[:] = robots, strides, balls
+        seed_dice(self._dice, np.arange(len(seeds)), seeds, Purpose.PHYSICS)
+        _resume_steps(self.state.robots, self.strides, self._travels)
 
     def stand_up(self, world: int, robot: int, pose: Floats) -> None:
         where = world, robot
