@@ -33,7 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--size", type=_size, metavar="WxH", help="of the window or video (default: 1280x720; 640x360 for a GIF)")
     add("--fps", type=float, metavar="N", help="a video's frames a second (default: 25; 12.5 for a GIF)")
     add("--speed", type=float, default=1.0, metavar="X", help="2 is twice as fast as real time (default: 1)")
-    add("--camera", default="broadcast", metavar="broadcast|top", help="default: broadcast")
+    add("--camera", default="broadcast", metavar="broadcast|still|top", help="default: broadcast")
 
 
 def _report(episode: "Episode") -> None:
@@ -59,7 +59,9 @@ def run(arguments: Namespace) -> None:
             _report(take.episode)
     else:
         policy = load_policy(arguments.source)
-        settings = game_settings(overridden({"game": policy.game.model_dump()}, arguments.overrides)["game"])
+        changes = {key.removeprefix("game."): value for key, value in arguments.overrides.items()}
+        own_game = str(changes.get("name", policy.game.name)).lower() == policy.game.name
+        settings = game_settings(overridden(policy.game.model_dump() if own_game else {}, changes))
         watch(policy, settings, engine=arguments.engine, seed=arguments.seed or 0, on_episode=_report, **options)
     for name in _FILES:
         if given[name]:

@@ -11,8 +11,8 @@ from robosoccer.games.game import Snapshot
 from robosoccer.viewer import ground
 from robosoccer.viewer.stage import Stage
 
-CAMERAS = ("broadcast", "top")
-REACH = 2.6  # m; robots further from the ball may leave the picture, so that the others stay large
+CAMERAS = ("broadcast", "still", "top")
+REACH = 3.2  # m; robots further from the ball may leave the picture, so that the others stay large
 SMOOTHING = 0.7  # s
 _ROBOT_HEIGHT = 0.6
 
@@ -21,6 +21,7 @@ class Lens(NamedTuple):
     aspect: float  # the picture's width over its height
     spread: float  # the tangent of half the vertical field of view
     tilt: float  # rad; how far the broadcast camera looks down through this lens
+    fill: float = 0.9  # the share of the picture's width that it fills with play
 
 
 class Camera(NamedTuple):
@@ -61,20 +62,30 @@ class Broadcast:
 
     def __init__(self, stage: Stage, lens: Lens) -> None:
         self._stage, self._lens = stage, lens
-        self._heading = np.radians(32 if stage.arena.kind == "pitch" else 78)
+        # From behind the attackers a pass crosses the picture, and nobody on a shot's line hides the ball.
+        self._heading = 0.0 if stage.arena.kind == "pitch" else np.pi / 2
 
     def shots(self, poses: Floats, balls: Floats) -> Floats:
         """[T, 4] the closest view of each moment, from poses [T, R, 3] and balls [T, 3]."""
-        ball, others = balls[:, None, :2], poses[..., :2]
+        return self._fitted(self._subjects(poses, balls))
+
+    def still(self, poses: Floats, balls: Floats) -> Floats:
+        """[1, 4] one shot that holds every moment."""
+        return self._fitted(self._subjects(poses, balls).reshape(1, -1, 3))
+
+    def _subjects(self, poses: Floats, balls: Floats) -> Floats:
+        """[T, n, 3] what should be in the picture: the ball, the robots from foot to head, and the attacked goal."""
+        points = [balls[:, None], *(np.insert(poses[..., :2], 2, z, axis=2) for z in (0.0, _ROBOT_HEIGHT))]
         if self._stage.arena.kind == "pitch":
-            posts = [(self._stage.arena.length / 2, side * field.POST_Y) for side in (-1, 1)]
-            others = np.concatenate([others, np.tile(posts, (len(balls), 1, 1))], axis=1)
-        offsets = others - ball
-        offsets = offsets * REACH / np.maximum(np.linalg.norm(offsets, axis=2, keepdims=True), REACH)
-        spots = np.concatenate([ball, ball + offsets], axis=1)
-        points = [np.insert(spots, 2, height, axis=2) for height in (0.0, _ROBOT_HEIGHT)]
+            posts = [(self._stage.arena.length / 2, side * field.POST_Y, field.GOAL_HEIGHT) for side in (-1, 1)]
+            points.append(np.tile(posts, (len(balls), 1, 1)))
+        offsets = np.concatenate(points, axis=1) - balls[:, None]
+        offsets[..., :2] *= REACH / np.maximum(np.linalg.norm(offsets[..., :2], axis=2, keepdims=True), REACH)
+        return balls[:, None] + offsets
+
+    def _fitted(self, points: Floats) -> Floats:
         axes = self.camera(np.zeros(4)).axes()
-        right, up, depth = np.moveaxis(np.concatenate(points, axis=1) @ axes.T, 2, 0)
+        right, up, depth = np.moveaxis(points @ axes.T, 2, 0)
 
         def fit(across: Floats, spread: float, margin: float) -> tuple[Floats, Floats]:
             """The eye's place across the view and along it, from which the outermost points just show."""
@@ -82,7 +93,7 @@ class Broadcast:
             return (high - low) / 2, -(high + low + 2 * margin) / (2 * spread)
 
         # The rest of the picture is for the overlay, and for the lag that smoothing adds.
-        x, back_x = fit(right, 0.9 * self._lens.spread * self._lens.aspect, 0.25)
+        x, back_x = fit(right, self._lens.fill * self._lens.spread * self._lens.aspect, 0.25)
         y, back_y = fit(up, 0.82 * self._lens.spread, 0.05)
         eyes = np.column_stack([x, y, np.minimum(back_x, back_y)]) @ axes
         distances = eyes[:, 2] / -axes[2, 2]

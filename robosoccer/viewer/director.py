@@ -14,7 +14,7 @@ OUTCOME_TIME = 1.5  # s that an episode's last frame stays, with its outcome
 class Director:
     def __init__(self, recording: Recording) -> None:
         self._recording = recording
-        self._tracked: tuple[int, Lens] | None = None
+        self._tracked: tuple[int, str, Lens] | None = None
         self._track: Floats = np.zeros((0, 4))
 
     def moment(self, take: int, time: float, view: str, lens: Lens) -> tuple[Snapshot, Camera, Caption]:
@@ -30,7 +30,11 @@ class Director:
         if view == "top" or not recording.articulated:
             return snapshot, overhead(recording.stage, lens), caption
         broadcast = Broadcast(recording.stage, lens)
-        if self._tracked != (take, lens):
-            self._tracked, self._track = (take, lens), broadcast.track(frames.time, frames.poses, frames.ball)
+        if self._tracked != (take, view, lens):
+            self._tracked = (take, view, lens)
+            if view == "still":
+                self._track = broadcast.still(frames.poses, frames.ball).repeat(len(frames.time), axis=0)
+            else:
+                self._track = broadcast.track(frames.time, frames.poses, frames.ball)
         shot = np.array([np.interp(time, frames.time, column) for column in self._track.T])
         return snapshot, broadcast.camera(shot), caption

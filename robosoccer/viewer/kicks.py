@@ -9,6 +9,7 @@ from robosoccer.viewer.recording import Frames
 from robosoccer.viewer.stage import Stage
 
 WIDE = 0.5  # m outside a post that still counts as a shot
+_BLOCKED = 0.3  # m; after less than this the kicker's heading tells its aim better than the ball does
 
 
 class Kick(NamedTuple):
@@ -32,6 +33,8 @@ def find_kicks(stage: Stage, frames: Frames) -> list[Kick]:
             end, next_robot = start + 1 + int(others[0]), int(touches[others[0] + 1])
         received = next_robot != robot and 0 <= next_robot < stage.players
         (x, y), (dx, dy) = frames.ball[start, :2], frames.ball[end, :2] - frames.ball[start, :2]
+        if np.hypot(dx, dy) < _BLOCKED:
+            dx, dy = np.cos(frames.poses[start, robot, 2]), np.sin(frames.poses[start, robot, 2])
         at_goal = dx > 0 and abs(y + dy / dx * (stage.arena.length / 2 - x)) < field.POST_Y + WIDE
         shot = stage.arena.kind == "pitch" and at_goal and not received
         kicks.append(Kick("shot" if shot else "pass", robot, start, end))

@@ -1,5 +1,6 @@
 """The clock, score, macro actions and outcome, as small pictures that videos and the window lay over the game."""
 
+import math
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from importlib.util import find_spec
@@ -43,7 +44,7 @@ def score_text(stage: Stage, finished: Sequence[Episode], snapshot: Snapshot) ->
         goals = sum(episode.outcome == "goal" for episode in finished)
         return f"goals {goals} of {len(finished)}" if finished else "goals 0"
     mean = f"   mean {np.mean([episode.duration_s for episode in finished]):.1f} s" if finished else ""
-    return f"passes {snapshot.kicks[: stage.players].sum()}{mean}"
+    return f"kicks {snapshot.kicks[: stage.players].sum()}{mean}"
 
 
 def cards(
@@ -51,13 +52,14 @@ def cards(
 ) -> list[Card]:
     """The overlay for a picture of this size; later cards go over earlier ones."""
     unit = (min(height, width * 9 / 16) / 720) ** 0.7  # small pictures need relatively larger type
-    margin, laid = round(16 * unit), []
-    spots = camera.project(scene.label_spots(snapshot), spread, width, height)
+    margin = round(16 * unit)
+    laid: list[Card] = []
+    spots = camera.project(scene.label_spots(snapshot, camera.tilt, camera.axes()[1]), spread, width, height)
     for role, activity, (x, y, depth) in zip(scene.stage.roles(), snapshot.activities, spots, strict=True):
         if depth > 0.05 and 0 <= x / depth <= width and 0 <= y / depth <= height:
             label = _strip(((role.badge, role.colour), (activity, _DARK)), round(15 * unit))
             left, top = round(x / depth - label.width / 2), round(y / depth - label.height)
-            laid.append(Card(label, left, _clear_of(laid, label, left, top)))
+            laid.append(_clear_of(laid, Card(label, left, top)))
     minutes, tenths = divmod(int(snapshot.time * 10 + 1e-6), 600)
     board = _strip(((f"{minutes}:{tenths / 10:04.1f}", _WHITE), (caption.score, _DARK)), round(22 * unit))
     laid.append(Card(board, margin, margin))
@@ -78,12 +80,18 @@ def cards(
     return laid
 
 
-def _clear_of(laid: Sequence[Card], label: Image.Image, left: int, top: int) -> int:
-    """`top`, raised until the label hides no other."""
-    for other in sorted(laid, key=lambda card: -card.top):
-        if -label.width < left - other.left < other.image.width and abs(top - other.top) < label.height:
-            top = other.top - label.height
-    return top
+def _clear_of(laid: Sequence[Card], wanted: Card) -> Card:
+    """`wanted`, moved as little as it takes, sideways or up, to hide no other card."""
+
+    def hides(left: int, top: int, other: Card) -> bool:
+        return -width < left - other.left < other.image.width and -height < top - other.top < other.image.height
+
+    (width, height), places = wanted.image.size, [(wanted.left, wanted.top)]
+    for other in laid:
+        beside = [(left, wanted.top) for left in (other.left - width, other.left + other.image.width)]
+        places += [*beside, (wanted.left, other.top - height)]
+    free = (place for place in places if not any(hides(*place, other) for other in laid))
+    return Card(wanted.image, *min(free, key=lambda place: math.dist(place, places[0])))
 
 
 @lru_cache(maxsize=256)

@@ -26,7 +26,7 @@ class Painter:
 
     def __init__(self, scene: Scene, width: int, height: int) -> None:
         self.scene, self.width, self.height = scene, width, height
-        self.lens = Lens(width / height, spread=0.27, tilt=np.radians(23))
+        self.lens = Lens(width / height, spread=0.27, tilt=np.radians(27))
         self._solids = solids = merged(scene.parts)
         shadows = [solids] if scene.articulated else []
         self._faces = merged([scene.ground, *shadows, solids]).faces

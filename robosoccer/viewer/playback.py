@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 
-from robosoccer.viewer.camera import Camera
+from robosoccer.viewer.camera import CAMERAS, Camera
 from robosoccer.viewer.director import OUTCOME_TIME, Director
 from robosoccer.viewer.recording import Frames, Recording, Take
 from robosoccer.viewer.scene import Scene
@@ -11,7 +11,7 @@ from robosoccer.viewer.window import Window, steered
 
 SEEK = 2.0  # s
 SPEEDS = (0.05, 64.0)  # the slowest and the fastest
-HELP = "Space pause   , . step   \u2190 \u2192 seek   \u2191 \u2193 speed   N P episode   C camera   Q quit"
+HELP = "Space pause   , . step   \u2190 \u2192 0-9 seek   \u2191 \u2193 speed   N P episode   C camera   Q quit"
 
 _FRAME_TIME = {False: 1 / 60, True: 1 / 20}  # s, playing and paused
 
@@ -21,9 +21,9 @@ class Playback:
 
     def __init__(self, recording: Recording, more: Iterator[Take], speed: float = 1.0, view: str = "broadcast") -> None:
         self.recording, self._more = recording, more
-        self.views = ("broadcast", "top", "free") if recording.articulated else ("top", "free")
+        self.views = (*CAMERAS, "free") if recording.articulated else ("top", "free")
         self.speed, self.view = speed, view if view in self.views else "top"
-        self.take, self.time = 0, float(self.frames.time[0])
+        self.take, self.time = 0, float(recording.takes[0].frames.time[0])
         self.paused = self.quit = False
         self.finished = False  # the last episode's outcome has had its time
         self._lingered = 0.0
@@ -56,8 +56,8 @@ class Playback:
                 self._seek(times[self.frames.frame_at(self.time - 1e-4)])
             case "left" | "right":
                 self._seek(self.time + (SEEK if key == "right" else -SEEK) * max(self.speed, 1.0))
-            case "home" | "end":
-                self._seek(times[0 if key == "home" else -1])
+            case "e":
+                self._seek(times[-1])
             case "up" | "down":
                 speed = self.speed * (2 if key == "up" else 0.5)
                 self.speed = speed if SPEEDS[0] <= speed <= SPEEDS[1] else self.speed

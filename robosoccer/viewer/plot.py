@@ -74,27 +74,30 @@ def _draw_arena(axes: Axes, stage: Stage, take: Take) -> None:
             line = end * (arena.length / 2 + field.POST_SETBACK)
             size = (end * (field.GOAL_DEPTH - field.POST_SETBACK), 2 * field.POST_Y)
             axes.add_patch(Rectangle((line, -field.POST_Y), *size, fc="white", ec="grey", hatch="+++", lw=0.8))
-        furthest_back = min(take.frames.poses[..., 0].min(), take.frames.ball[:, 0].min(), 0.0)
-        left = max(-x, furthest_back - 1.0)  # the attacked half, and more only if play went there
+        visited = np.vstack([take.frames.poses[..., :2].reshape(-1, 2), take.frames.ball[:, :2]])
+        left = max(-x, min(visited[:, 0].min() - 0.6, x - 5.0))  # round the goal, and more only if play went there
+        y = min(y, max(np.abs(visited[:, 1]).max() + 0.6, 2.5))
     episode = take.episode
     passes = f"{episode.passes} pass{'' if episode.passes == 1 else 'es'}"
-    axes.set_title(f"seed {episode.seed}: {episode.outcome} after {episode.duration_s:.1f} s, {passes}", fontsize=10)
+    axes.set_title(
+        f"seed {episode.seed}: {episode.outcome} after {episode.duration_s:.1f} s, {passes} completed", fontsize=10
+    )
     axes.set(xlim=(left, x), ylim=(-y, y), xlabel="x (m)", ylabel="y (m)", aspect="equal")
 
 
 def _draw_play(axes: Axes, stage: Stage, take: Take) -> None:
-    frames = take.frames
+    frames, kicks = take.frames, find_kicks(stage, take.frames)
+    path_width, path_alpha = (1.8, 0.85) if len(kicks) <= 5 else (0.9, 0.5)  # a long episode's paths fill the arena
     for role, path in zip(stage.roles(), frames.poses.swapaxes(0, 1), strict=True):
         colour, ink = np.divide(role.colour, 255), _INK if role.colour == GOALKEEPER else "white"
-        axes.plot(path[:, 0], path[:, 1], color=colour, lw=1.8, alpha=0.85)
+        axes.plot(path[:, 0], path[:, 1], color=colour, lw=path_width, alpha=path_alpha)
         axes.plot(*path[0, :2], "o", mfc="white", mec=colour, mew=1.5, ms=6)
-        axes.plot(*path[-1, :2], "o", mfc=colour, mec="white", ms=14, zorder=4)
+        axes.plot(*path[-1, :2], "o", mfc=colour, mec="white", ms=14, zorder=6)
         axes.annotate(
-            role.badge, path[-1, :2], color=ink, size=6.5, weight="bold", ha="center", va="center_baseline", zorder=4
+            role.badge, path[-1, :2], color=ink, size=6.5, weight="bold", ha="center", va="center_baseline", zorder=6
         )
     axes.plot(frames.ball[:, 0], frames.ball[:, 1], ":", color=_INK, lw=1)
-    axes.plot(*frames.ball[-1, :2], "o", mfc="white", mec=_INK, mew=1.5, ms=6, zorder=6)
-    kicks = find_kicks(stage, frames)
+    axes.plot(*frames.ball[-1, :2], "o", mfc="white", mec=_INK, mew=1.5, ms=6, zorder=8)
     few = len(kicks) <= _MOST_NUMBERED
     for number, kick in enumerate(kicks, 1):
         start, end, colour = frames.ball[kick.start, :2], frames.ball[kick.end, :2], _KICKS[kick.kind]

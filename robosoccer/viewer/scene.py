@@ -12,7 +12,7 @@ from robosoccer.viewer.stage import Stage
 
 SUN = np.array([-0.62, 0.08, 0.78]) / np.linalg.norm([-0.62, 0.08, 0.78])  # towards the light
 HEAD_TOP = 0.25  # m above the torso's origin
-MARKER_RADIUS = 0.13  # m, of a robot seen from above on an arena of the SPL's size or less
+MARKER_RADIUS = 0.15  # m, of a robot seen from above on an arena of the SPL's size or less
 
 _INK: Colour = (20, 24, 30)
 _ORIGINS = np.array([[link.origin for link in nao.LEG]] * 2) * [[(1, 1, 1)], [(1, -1, 1)]]  # [side, joint, 3]
@@ -39,7 +39,7 @@ class Scene:
             ball = read_looks("ball")["Ball"]
         else:
             robots = [_marker(self.radius, colour, gap) for colour in colours]
-            radius = 1.2 * field.BALL_RADIUS * size
+            radius = 1.6 * field.BALL_RADIUS * size
             ball = merged([patch(circle(radius), _INK, 4 * gap), patch(circle(0.78 * radius), (255,) * 3, 5 * gap)])
         ends = np.array([0.0, np.pi] if stage.arena.kind == "pitch" else [])
         self._goals = _level(np.column_stack([np.cos(ends) * stage.arena.length / 2, 0 * ends, ends]))
@@ -55,11 +55,11 @@ class Scene:
             ball = _frames(np.array([snapshot.ball]), Rotation.from_quat([spin]))
         return np.concatenate([robots, ball, self._goals])
 
-    def label_spots(self, snapshot: Snapshot) -> Floats:
-        """[R, 3] the point that each robot's label stands on."""
+    def label_spots(self, snapshot: Snapshot, tilt: float, up: Floats) -> Floats:
+        """[R, 3] the point that each robot's label stands on, for a camera with this tilt and upward direction."""
         if snapshot.torsos is None:
-            return snapshot.poses * (1, 1, 0) + (0, 1.15 * self.radius, 0)
-        return snapshot.torsos[:, :3] + np.array([0, 0, HEAD_TOP + 0.04])
+            return snapshot.poses * (1, 1, 0) + 1.15 * self.radius * up
+        return snapshot.torsos[:, :3] + np.array([0, 0, HEAD_TOP]) + (0.03 + 0.15 * np.sin(tilt) ** 4) * up
 
 
 def link_frames(torsos: Floats, joints: Floats) -> Floats:

@@ -20,6 +20,7 @@ from robosoccer.viewer.meshes import Colour, Mesh
 
 CARD_DEPTH = 0.02  # m from the eye; the near plane is at 0.01
 _PARKED = (0.0, 0.0, -1000.0)
+_MOVE, _LEFT, _RIGHT = 1, 0, 2  # PyBullet's numbers for a kind of mouse event, and for two buttons
 
 
 class Setup(NamedTuple):
@@ -38,7 +39,7 @@ class Frame(NamedTuple):
 class Input(NamedTuple):
     """What the user did since the last frame."""
 
-    keys: list[str]  # those that went down: a character, or left, right, up, down, home, end
+    keys: list[str]  # those that went down: a character, or left, right, up or down
     drag: tuple[float, float, float, float]  # pixels moved with the left button down, then with the right
     zoom: float  # the camera's distance as the wheel left it, over the distance that was asked for
     aspect: float
@@ -52,20 +53,24 @@ class _Screen:
         shares = zip(("red", "green", "blue"), background, strict=True)
         options = " ".join(f"--background_color_{name}={value / 255}" for name, value in shares)
         pybullet.connect(pybullet.GUI, options=f"--width={size[0]} --height={size[1]} {options}")
-        for feature in ("GUI", "KEYBOARD_SHORTCUTS", "MOUSE_PICKING", "TINY_RENDERER", "RENDERING"):
+        for feature in ("GUI", "KEYBOARD_SHORTCUTS", "MOUSE_PICKING", "TINY_RENDERER"):
             pybullet.configureDebugVisualizer(getattr(pybullet, f"COV_ENABLE_{feature}"), 0)
+        # From now on a frame is drawn only when asked for, so that camera, robots and overlay move as one.
+        pybullet.configureDebugVisualizer(pybullet.COV_ENABLE_SINGLE_STEP_RENDERING, 1)
         self._cards: dict[tuple[tuple[int, int], int], list[Any]] = {}  # body, texture and content of each
-        names = {"left": "LEFT_ARROW", "right": "RIGHT_ARROW", "up": "UP_ARROW", "down": "DOWN_ARROW"}
-        names |= {"home": "HOME", "end": "END"}
-        self._key_names = {getattr(pybullet, f"B3G_{code}"): name for name, code in names.items()}
-        self._distance, self._pointer, self._button = 0.0, np.zeros(2), None
+        self._poses: dict[int, list[float]] = {}
+        arrows = ("left", "right", "up", "down")
+        self._key_names = {getattr(pybullet, f"B3G_{name.upper()}_ARROW"): name for name in arrows}
+        self._held: set[int] = set()
+        self._pointer: tuple[float, float] | None = None
+        self._button: int | None = None
 
     def load(self, setup: Setup) -> None:
         self._bullet.configureDebugVisualizer(self._bullet.COV_ENABLE_SHADOWS, int(setup.shadow_reach > 0))
         self._bullet.configureDebugVisualizer(
             lightPosition=(30 * setup.sun).tolist(),
             shadowMapWorldSize=int(setup.shadow_reach) + 1,
-            shadowMapResolution=4096,
+            shadowMapResolution=2048,
             shadowMapIntensity=0.6,
         )
         # A body has one colour or one texture, so each vertex points at its colour in a strip.
@@ -93,7 +98,7 @@ class _Screen:
             specularColor=(0, 0, 0),
         )
         body = self._bullet.createMultiBody(baseVisualShapeIndex=shape, basePosition=_PARKED)
-        self._bullet.changeVisualShape(body, -1, textureUniqueId=texture, specularColor=(0, 0, 0))
+        self._bullet.changeVisualShape(body, -1, textureUniqueId=texture)
         return body
 
     def _new_card(self, size: tuple[int, int]) -> list[Any]:
@@ -106,13 +111,9 @@ class _Screen:
 
     def show(self, frame: Frame) -> Input:
         bullet = self._bullet
-        # This call waits for the last frame to be drawn, so what follows never shows half done.
-        bullet.configureDebugVisualizer(bullet.COV_ENABLE_GUI, 0)
-        width, height, *_, distance, _ = bullet.getDebugVisualizerCamera()
-        zoom, self._distance = distance / self._distance if self._distance else 1.0, frame.camera[0]
         bullet.resetDebugVisualizerCamera(*frame.camera)
         for body, pose in zip(self._bodies, frame.poses.tolist(), strict=True):
-            bullet.resetBasePositionAndOrientation(body, pose[:3], pose[3:])
+            self._move(body, pose)
         used = set()
         for centre, size, pixels in frame.cards:
             key = (size, sum(other == size for other, _ in used))
@@ -123,26 +124,37 @@ class _Screen:
             if pixels != content:
                 bullet.changeTexture(texture, pixels, *size)
                 self._cards[key][2] = pixels
-            bullet.resetBasePositionAndOrientation(body, centre.tolist(), frame.facing.tolist())
+            self._move(body, [*centre, *frame.facing])
         for key in self._cards.keys() - used:
-            bullet.resetBasePositionAndOrientation(self._cards[key][0], _PARKED, (0, 0, 0, 1))
+            self._move(self._cards[key][0], [*_PARKED, 0, 0, 0, 1])
         bullet.configureDebugVisualizer(bullet.COV_ENABLE_SINGLE_STEP_RENDERING, 1)
-        return Input(self._keys(), self._drag(), zoom, width / max(height, 1))
+        width, height, *_, distance, _ = bullet.getDebugVisualizerCamera()
+        return Input(self._keys(), self._drag(), distance / frame.camera[0], width / max(height, 1))
+
+    def _move(self, body: int, pose: list[float]) -> None:
+        if self._poses.get(body) != pose:  # each call is a round trip to another thread
+            self._bullet.resetBasePositionAndOrientation(body, pose[:3], pose[3:])
+            self._poses[body] = pose
 
     def _keys(self) -> list[str]:
-        events = self._bullet.getKeyboardEvents().items()
-        pressed = [code for code, state in events if state & self._bullet.KEY_WAS_TRIGGERED and code > 0]
-        return [self._key_names.get(code, chr(code)) for code in pressed]
+        # A tap that falls within one frame is reported only as a release, so any key not held before counts.
+        events = self._bullet.getKeyboardEvents()
+        pressed = [code for code in events if code > 0 and code not in self._held]
+        self._held = {code for code, state in events.items() if state & self._bullet.KEY_IS_DOWN}
+        return [self._key_names.get(code, chr(code).lower()) for code in pressed]
 
     def _drag(self) -> tuple[float, float, float, float]:
-        moved = {0: np.zeros(2), 2: np.zeros(2)}  # the left and right buttons
+        # PyBullet merges a frame's moves into one event, and a button's press and release into another.
+        start, dragging = self._pointer, self._button
         for kind, x, y, button, state in self._bullet.getMouseEvents():
-            if kind == 2:  # a button, rather than a move
-                self._button = button if state & self._bullet.KEY_IS_DOWN else None
-            elif self._button in moved:
-                moved[self._button] += (x, y) - self._pointer
-            self._pointer = np.array([x, y])
-        return moved[0][0], moved[0][1], moved[2][0], moved[2][1]
+            if kind == _MOVE:
+                self._pointer = (x, y)
+                continue
+            if state & self._bullet.KEY_WAS_TRIGGERED:
+                start, dragging = (x, y), button
+            self._button = button if state & self._bullet.KEY_IS_DOWN else None
+        x, y = np.subtract(self._pointer, start) if self._pointer and start else (0, 0)
+        return (x, y, 0, 0) if dragging == _LEFT else (0, 0, x, y) if dragging == _RIGHT else (0, 0, 0, 0)
 
 
 def serve() -> None:

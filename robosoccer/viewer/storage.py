@@ -91,6 +91,8 @@ def load_recording(path: Path) -> Recording:
                 raise RobosoccerError("it is not a robosoccer recording")
             file.seek(0)
             with np.load(file, allow_pickle=False) as archive:
+                if archive.zip.testzip():  # NumPy would parse an array before it met the checksum
+                    raise RobosoccerError("it is damaged: a checksum is wrong")
                 return _unpacked(archive)
     except RobosoccerError as error:
         cause = str(error)

@@ -44,7 +44,8 @@ class Presentation(Settings):
     """A video's frames a second. By default 25, and 12.5 for a GIF."""
     speed: Annotated[float, Field(ge=0.05, le=64)] = 1.0
     """Game seconds to a second shown."""
-    camera: Literal["broadcast", "top"] = "broadcast"
+    camera: Literal["broadcast", "still", "top"] = "broadcast"
+    """Following play, standing still where it sees the whole episode, or from above."""
 
 
 def video_format(path: Path, presentation: Presentation) -> tuple[int, int, float]:

@@ -43,14 +43,15 @@ class Window:
         check_size(*size)
         if sys.platform == "linux" and not os.environ.get("DISPLAY"):
             raise NoDisplayError(instead)
-        # PyBullet's lens is fixed at 90 degrees. So wide a view needs a steeper camera than a video's.
-        self.lens = Lens(size[0] / size[1], spread=1.0, tilt=np.radians(40))
+        # PyBullet's lens is fixed at 90 degrees. Robots would seem to lean near the sides of so wide a view.
+        self.lens = Lens(size[0] / size[1], spread=1.0, tilt=np.radians(27), fill=0.72)
         self.is_open, self._rows = True, size[1]
         self._scene: Scene | None = None
         folder = tempfile.TemporaryDirectory(prefix="robosoccer-")
         command = [sys.executable, "-P", "-c", "from robosoccer.viewer.screen import serve; serve()", folder.name]
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
         self._process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment
         )
         self._end = weakref.finalize(self, _end, self._process, folder)
         patience = threading.Timer(OPENING_TIME, self._process.kill)
