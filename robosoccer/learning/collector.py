@@ -27,6 +27,9 @@ class Transitions(NamedTuple):
     next_inputs: Floats  # [n, input_size]
     terminal: Bools  # [n] false if there is a future to bootstrap from
 
+    def select(self, rows: Ints | slice) -> "Transitions":
+        return self._make(column[rows] for column in self)
+
 
 class Endings(NamedTuple):
     """The episodes that have just ended."""

@@ -43,9 +43,9 @@ class Team:
         scaled = transitions._replace(rewards=transitions.rewards * self._reward_scale)
         done = []
         for model, rows in enumerate(self.seats.by_model(scaled.seats)):
-            learner, own = self.learners[model], [column[rows] for column in scaled]
-            for first in range(0, len(own[0]), self._portion):
-                portion = Transitions(*(column[first : first + self._portion] for column in own))
+            learner, own = self.learners[model], scaled.select(rows)
+            for first in range(0, len(own.seats), self._portion):
+                portion = own.select(slice(first, first + self._portion))
                 learner.remember(*portion[1:])
                 if self._mirror:
                     learner.remember(*self._mirror(portion)[1:])
