@@ -31,7 +31,7 @@ def _observe(state: Worlds, world: int, keeper: int) -> None:
 
 
 @cycle_kernel
-def _perceive(state: Worlds, world: int) -> None:
+def look_around(state: Worlds, world: int) -> None:
     """Update every player's beliefs, and find the keepers that must ask their policy."""
     match, players, beliefs = state.matches[world], state.players[world], state.beliefs[world]
     for index in range(len(players)):
@@ -66,7 +66,7 @@ def _act(state: Worlds, world: int) -> None:
         if index < match.keepers and has_ball(beliefs, index):
             _count_pass(match, index, player, play_ball(beliefs, match.keepers, index, player, state.order))
         else:
-            play_unasked(beliefs, match.keepers, index, player, match.size)
+            play_unasked(match, beliefs, index, player)
         shout(beliefs, index, player)
         if execute(scene[index], scene[BALL], command_of(player), state.physics_dice, world):
             match.last_touch = index
@@ -103,7 +103,7 @@ def begin(state: Worlds, worlds: Ints) -> None:
         for player in state.players[world]:
             # On the server this follows from when each player connected and how many cycles have been played since.
             player.blind_phase = int(uniform(state.start_dice, world, 0.0, float(VIEW_PERIOD)))
-        _perceive(state, world)
+        look_around(state, world)
 
 
 @cycle_kernel
@@ -127,7 +127,7 @@ def advance(state: Worlds, running: Bools, actions: Ints, cycles: int, reward: F
             if played == cycles or not running[world]:
                 break
             _act(state, world)
-            _perceive(state, world)
+            look_around(state, world)
             played += 1
             elapsed[world] += CYCLE
             for keeper in range(match.keepers):

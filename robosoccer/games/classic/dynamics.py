@@ -6,7 +6,7 @@ import numpy as np
 
 from robosoccer.core.arrays import Ints, Record, Records
 from robosoccer.core.dice import uniform
-from robosoccer.core.geometry import bearing, clip, direction, length, unit
+from robosoccer.core.geometry import bearing, clip, direction, dot, length, unit
 from robosoccer.games.classic.state import BALL, Body, Command, body, cycle_kernel
 
 DEGREE = math.pi / 180
@@ -34,6 +34,8 @@ REACH = CONTACT + KICK_MARGIN
 COLLISION_ROUNDS = 10
 REBOUND = -0.1
 
+_COASTING = (1.0 - PLAYER_DECAY ** np.arange(48)) / (1.0 - PLAYER_DECAY)  # it has converged by its last entry
+
 
 @cycle_kernel
 def dash(power: float) -> Command:
@@ -53,7 +55,7 @@ def kick(power: float, angle: float) -> Command:
 @cycle_kernel
 def whole_degrees(angle: float) -> float:
     """`angle` truncated towards zero to whole degrees, still in radians."""
-    return np.trunc(angle / DEGREE) * DEGREE
+    return np.trunc(angle * (1.0 / DEGREE)) * DEGREE
 
 
 @cycle_kernel
@@ -65,9 +67,14 @@ def as_sent(command: Command) -> Command:
 
 
 @cycle_kernel
+def exceeds(vector: complex, limit: float) -> bool:
+    """length(vector) > limit, without the square root."""
+    return dot(vector, vector) > limit * limit
+
+
+@cycle_kernel
 def capped(vector: complex, limit: float) -> complex:
-    squared = vector.real * vector.real + vector.imag * vector.imag
-    return vector * (limit / math.sqrt(squared)) if squared > limit * limit else vector
+    return vector * (limit / length(vector)) if exceeds(vector, limit) else vector
 
 
 @cycle_kernel
@@ -111,9 +118,15 @@ def predicted(player: Body, command: Command) -> Body:
 
 
 @cycle_kernel
+def coasting(cycles: int) -> float:
+    """How far a player goes in `cycles` without a dash, for each unit of speed."""
+    return _COASTING[min(cycles, len(_COASTING) - 1)]
+
+
+@cycle_kernel
 def coasted(player: Body, cycles: int) -> complex:
     """Where the player will be after `cycles` without a dash."""
-    return player.position + player.velocity * ((1.0 - PLAYER_DECAY**cycles) / (1.0 - PLAYER_DECAY))
+    return player.position + player.velocity * coasting(cycles)
 
 
 @cycle_kernel
@@ -170,7 +183,7 @@ def _propose_places(scene: Records) -> bool:
         touching = CONTACT if second == len(scene) - 1 else 2 * PLAYER_RADIUS
         for first in range(second):
             a, b = scene[first], scene[second]
-            if length(b.position - a.position) < touching:
+            if not exceeds(b.position - a.position, touching):
                 middle = 0.5 * (a.position + b.position)
                 half = (0.5 * touching + 1e-10) * direction(b.position - a.position)  # clear despite rounding
                 a.proposals += middle - half

@@ -14,7 +14,9 @@ from robosoccer.games.classic.dynamics import (
     PLAYER_MAX_SPEED,
     REACH,
     coasted,
+    coasting,
     dash,
+    exceeds,
     local,
     predicted,
     rolled,
@@ -27,15 +29,16 @@ LAST_RESORT = 100  # cycles; a ball that cannot be met within the horizon is cha
 NEVER = 10_000  # cycles
 MAX_TURNS = 4  # more than a player at full speed needs to face any point
 BACKWARDS_RANGE = 2.5  # m that a player will run backwards rather than turn round
+NO_PLAN = 1e9 + 0j  # a meeting point that no ball comes near
 FORWARD_TOLERANCE = 25 * DEGREE
 
 
 @cycle_kernel
 def _is_lined_up(me: Body, point: complex, cycles: int) -> bool:
     offset = local(me, point - coasted(me, min(cycles, 4)))
-    distance = length(point - me.position)
-    miss = 3.0 if distance > 20.0 else 2.0 if distance > 10.0 else 0.9
-    return abs(offset.imag) <= miss * REACH and (offset.real >= 0.0 or distance <= BACKWARDS_RANGE)
+    way = point - me.position
+    miss = 3.0 if exceeds(way, 20.0) else 2.0 if exceeds(way, 10.0) else 0.9
+    return abs(offset.imag) <= miss * REACH and (offset.real >= 0.0 or not exceeds(way, BACKWARDS_RANGE))
 
 
 @cycle_kernel
@@ -56,7 +59,7 @@ def steer(me: Body, point: complex, cycles: int) -> Command:
 def time_to(player: Body, point: complex, cycles: int) -> int:
     """The turns and full dashes that bring `point` within reach, for a player that steers to be there in `cycles`."""
     time = 0
-    while length(point - player.position) > REACH:
+    while exceeds(point - player.position, REACH):
         if time == MAX_TURNS or _is_lined_up(player, point, max(cycles - time, 1)):
             way = point - player.position
             distance, speed = length(way), dot(player.velocity, way) / length(way)
@@ -70,9 +73,10 @@ def time_to(player: Body, point: complex, cycles: int) -> int:
 
 
 @cycle_kernel
-def _is_too_far(position: complex, point: complex, cycles: int) -> bool:
-    """A cheap bound, which spares most of the simulated runs."""
-    return length(point - position) > REACH + PLAYER_MAX_SPEED * cycles
+def _is_too_far(player: Body, point: complex, cycles: int) -> bool:
+    """Whether even full dashes with no turn would fall short. This bound spares most of the simulated runs."""
+    sprint = MAX_POWER * DASH_RATE * (cycles - PLAYER_DECAY * coasting(cycles)) / (1.0 - PLAYER_DECAY)
+    return exceeds(point - coasted(player, cycles), REACH + sprint)
 
 
 @cycle_kernel
@@ -80,7 +84,7 @@ def _first_there(team: Records, point: complex, cycles: int, limit: int) -> tupl
     """The player with the least time to `point`, if that is at most `limit`, and its time. Higher shirts win ties."""
     found = NOBODY
     for index in range(len(team)):
-        if team[index].known and not _is_too_far(team[index].position, point, limit):
+        if team[index].known and not _is_too_far(body(team[index]), point, limit):
             time = time_to(body(team[index]), point, cycles)
             if time <= limit:
                 found, limit = index, time
@@ -105,7 +109,7 @@ def quickest(team: Records, opponents: Records, ball: Body) -> tuple[int, int]:
 def _miss(me: Body, point: complex, cycles: int) -> float:
     """How far from `point` the player ends after steering to it for `cycles`; infinite if hopeless."""
     for left in range(cycles, 0, -1):
-        if _is_too_far(me.position, point, left):
+        if _is_too_far(me, point, left):
             return math.inf
         me = predicted(me, steer(me, point, left))
     return length(point - me.position)
@@ -113,14 +117,14 @@ def _miss(me: Body, point: complex, cycles: int) -> float:
 
 @cycle_kernel
 def meeting_time(me: Body, ball: Body, planned: complex) -> int:
-    """The cycles until the player can meet the ball. It keeps to its `planned` point (NaN for none) while it can."""
+    """The cycles until the player can meet the ball. It keeps to its `planned` point while it can."""
     earliest, kept, least_change = LAST_RESORT, LAST_RESORT, 1.0
     point, step = ball.position, ball.velocity
     for cycles in range(HORIZON + 1):
-        fast = length(step) > 0.6
+        fast = exceeds(step, 0.6)
         if earliest != LAST_RESORT and not fast:
             break
-        as_planned = fast and length(point - planned) < least_change
+        as_planned = fast and not exceeds(point - planned, least_change)
         if earliest == LAST_RESORT or as_planned:
             miss = _miss(me, point, cycles)
             if miss <= REACH:

@@ -8,6 +8,7 @@ from robosoccer.games.classic.dynamics import (
     PLAYER_DECAY,
     PLAYER_MAX_SPEED,
     coasted,
+    coasting,
     dash,
     inertia,
     local,
@@ -32,7 +33,7 @@ def face(me: Body, point: complex) -> Command:
 def dash_to(me: Body, point: complex, cycles: int) -> Command:
     """The dash, forwards or backwards, after which the player coasts level with `point` in `cycles`."""
     ahead = local(me, point - me.position).real
-    speed = min(PLAYER_MAX_SPEED, ahead * (1.0 - PLAYER_DECAY) / (1.0 - PLAYER_DECAY ** max(cycles, 1)))
+    speed = min(PLAYER_MAX_SPEED, ahead / coasting(max(cycles, 1)))
     return dash((speed - local(me, me.velocity).real) / DASH_RATE)
 
 

@@ -1,11 +1,9 @@
 """Which skill each keeper and taker uses in a cycle. A player goes by its own beliefs alone."""
 
-import math
-
 from robosoccer.core.arrays import Ints, Record, Records
 from robosoccer.core.geometry import length
 from robosoccer.games.classic.dynamics import DEGREE, REACH, as_sent, rolled, turn
-from robosoccer.games.classic.interception import intercept, quickest
+from robosoccer.games.classic.interception import NO_PLAN, intercept, quickest
 from robosoccer.games.classic.movement import face
 from robosoccer.games.classic.positioning import get_open, mark, most_open_keeper
 from robosoccer.games.classic.skills import hold_ball, pass_ball
@@ -59,20 +57,10 @@ def play_ball(beliefs: Records, keepers: int, index: int, player: Record, order:
 def _go_to_ball(beliefs: Records, keepers: int, index: int, player: Record) -> None:
     me = body(beliefs[index])
     pressed = nearest(sides(beliefs, keepers, index)[1], me.position)[1] < PRESSING_RANGE
-    planned = player.meeting_point if player.activity == Activity.INTERCEPT.value else complex(math.nan, math.nan)
+    planned = player.meeting_point if player.activity == Activity.INTERCEPT.value else NO_PLAN
     forward = 1 + 0j if index < keepers else -1 + 0j
     command, player.meeting_point = intercept(me, body(beliefs[BALL]), forward, pressed, planned)
     send(player, Activity.INTERCEPT, command)
-
-
-@cycle_kernel
-def _support(beliefs: Records, keepers: int, index: int, player: Record, size: float) -> bool:
-    """Get open, unless this keeper is the quickest to the ball."""
-    ball = body(beliefs[BALL])
-    receiver, cycles = quickest(beliefs[:keepers], beliefs[keepers:BALL], ball)
-    if receiver != index:
-        send(player, Activity.GET_OPEN, get_open(beliefs, keepers, index, size, rolled(ball, cycles)))
-    return receiver != index
 
 
 @cycle_kernel
@@ -100,13 +88,16 @@ def _defend(beliefs: Records, keepers: int, index: int, player: Record) -> bool:
 
 
 @cycle_kernel
-def play_unasked(beliefs: Records, keepers: int, index: int, player: Record, size: float) -> None:
+def play_unasked(match: Record, beliefs: Records, index: int, player: Record) -> None:
     """Choose the command of a taker, or of a keeper without the ball. No policy has a say in these."""
+    keepers, ball = match.keepers, body(beliefs[BALL])
     if not beliefs[BALL].known:
         send(player, Activity.LOOK, turn(SEARCH_TURN))
-        return
-    busy = (
-        _support(beliefs, keepers, index, player, size) if index < keepers else _defend(beliefs, keepers, index, player)
-    )
-    if not busy:
+    elif index < keepers:
+        receiver, cycles = quickest(beliefs[:keepers], beliefs[keepers:BALL], ball)
+        if receiver == index:
+            _go_to_ball(beliefs, keepers, index, player)
+        else:
+            send(player, Activity.GET_OPEN, get_open(match, beliefs, index, rolled(ball, cycles)))
+    elif not _defend(beliefs, keepers, index, player):
         _go_to_ball(beliefs, keepers, index, player)

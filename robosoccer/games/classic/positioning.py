@@ -2,16 +2,21 @@
 
 import math
 
-from robosoccer.core.arrays import Records
+import numpy as np
+
+from robosoccer.core.arrays import Record, Records
 from robosoccer.core.geometry import cross, direction, dot, length, unit
 from robosoccer.games.classic.dynamics import DEGREE
 from robosoccer.games.classic.movement import dash_to, face, is_within, move_to, turn_along
-from robosoccer.games.classic.state import BALL, Body, Command, body, cycle_kernel
+from robosoccer.games.classic.state import BALL, GRID_LINES, Body, Command, body, cycle_kernel
 
 CONE_WIDTH = 0.3  # half the width of a passing lane for each metre along it
-GRID = (-0.35, -0.175, 0.0, 0.175, 0.35)  # the places that a keeper considers, as shares of the field's side
 MARKING_DISTANCE = 4.0  # m
 MARKING_TOLERANCE = 25 * DEGREE
+
+# The places that a keeper considers, as shares of the field's side: lowest x first, then lowest y.
+_LINES = np.linspace(-0.35, 0.35, GRID_LINES)
+_GRID = (_LINES[:, None] + 1j * _LINES).ravel()
 
 
 @cycle_kernel
@@ -26,23 +31,25 @@ def takers_in_lane(takers: Records, start: complex, end: complex) -> int:
 
 
 @cycle_kernel
-def open_place(beliefs: Records, keepers: int, index: int, size: float, passer: complex) -> complex:
+def open_place(match: Record, beliefs: Records, index: int, passer: complex) -> complex:
     """The least crowded grid point that a pass from `passer` can reach; the centre if there is none."""
+    crowding, size = match.crowding, match.size
+    crowding[:] = 0.0
+    for other in range(len(beliefs) - 1):
+        if other != index and beliefs[other].known:
+            position = beliefs[other].position
+            for place in range(len(_GRID)):  # innermost, so that it is vectorised
+                crowding[place] += 1.0 / length(position - size * _GRID[place])
     best, least = 0j, math.inf
-    for x in GRID:
-        for y in GRID:
-            point, crowding = complex(size * x, size * y), 0.0
-            for other in range(len(beliefs) - 1):
-                if other != index and beliefs[other].known:
-                    crowding += 1.0 / length(beliefs[other].position - point)
-            if crowding < least and takers_in_lane(beliefs[keepers:BALL], passer, point) == 0:
-                best, least = point, crowding
+    for place in range(len(_GRID)):
+        if crowding[place] < least and takers_in_lane(beliefs[match.keepers : BALL], passer, size * _GRID[place]) == 0:
+            best, least = size * _GRID[place], crowding[place]
     return best
 
 
 @cycle_kernel
-def get_open(beliefs: Records, keepers: int, index: int, size: float, passer: complex) -> Command:
-    me, point = body(beliefs[index]), open_place(beliefs, keepers, index, size, passer)
+def get_open(match: Record, beliefs: Records, index: int, passer: complex) -> Command:
+    me, point = body(beliefs[index]), open_place(match, beliefs, index, passer)
     if length(point - me.position) < 1.5:
         return face(me, beliefs[BALL].position)
     return move_to(me, point, 7 * DEGREE)

@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from robosoccer.core.arrays import Floats, Ints, Record, Records
+from robosoccer.core.arrays import Bools, Floats, Ints, Record, Records
 from robosoccer.core.geometry import length
 from robosoccer.core.kernel import compiler
 
 CYCLE = 0.1  # s
 BALL = -1  # its index in a scene
 NOBODY = -1
+GRID_LINES = 5  # along each side of the grid on which keepers look for an open place
 
 # Nothing in a cycle allocates, so its kernels do without numba's reference counts, which are atomic and slow.
 cycle_kernel = compiler(_nrt=False, no_cfunc_wrapper=True)
@@ -93,6 +94,7 @@ MATCH = np.dtype(
         ("last_touch", "i8"),
         ("passer", "i8"),  # the keeper whose pass is under way, or NOBODY
         ("passes", "i8"),
+        ("crowding", "f8", (GRID_LINES**2,)),  # scratch
     ],
     align=True,
 )
@@ -109,7 +111,7 @@ class Worlds(NamedTuple):
     physics_dice: Ints  # [W]
     sensor_dice: Ints  # [W]
     observations: Floats  # [W, P, 4n + 2m - 3] float32
-    deciding: np.ndarray  # [W, P] bool
+    deciding: Bools  # [W, P]
     variables: Floats  # [4n + 2m - 3] float64 scratch
     order: Ints  # [P] scratch
 
