@@ -2,28 +2,23 @@
 
 import tempfile
 from collections.abc import Iterator
-from itertools import count
 from typing import Any
 
 import numpy as np
 import torch
-from gymnasium import spaces
 from stable_baselines3 import DDPG, DQN, TD3
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.noise import NormalActionNoise
 from stable_baselines3.common.off_policy_algorithm import OffPolicyAlgorithm
-from stable_baselines3.common.vec_env import VecEnv
 
 from benchmarks.race import Race, Rival, Work
-from robosoccer.games.catalog import make_game
-from robosoccer.learning.collector import Collector
 from robosoccer.learning.config import Config, load_config
 from robosoccer.learning.learners.make import make_learner
 from robosoccer.learning.learners.settings import LearnerSettings, learner_settings
 from robosoccer.learning.trainer import train
-from robosoccer.policies.wiring import Seats, wire
+from robosoccer.learning.vec_env import make_vec_env
 
-UPDATES_PER_CALL = 4  # as few as any tuned preset makes
+UPDATES_PER_CALL = 4  # on both sides; training makes from 4 to 64
 
 
 def stock_model(settings: LearnerSettings, env: Any, **arguments: Any) -> OffPolicyAlgorithm:
@@ -71,66 +66,31 @@ def updates() -> Iterator[Race]:
         yield Race(title, "updates", ours, [Rival("stock SB3 train()", stock, target)])
 
 
-class JointWorlds(VecEnv):
-    """Our batched game under the joint wrapper, so that SB3 pays no more for playing than we do."""
-
-    render_mode = None
-
-    def __init__(self, config: Config) -> None:
-        game = make_game(config.game, config.train.engine, config.train.worlds)
-        wiring = wire(game, config.team, config.learner.discrete)
-        self.collector, self._seeds = Collector(game, Seats(wiring, game)), count()
-        actions = spaces.Discrete(wiring.output_size) if wiring.choices else spaces.Box(-1, 1, (wiring.output_size,))
-        super().__init__(game.worlds, spaces.Box(-np.inf, np.inf, (wiring.input_size,)), actions)
-
-    def reset(self) -> Any:
-        while len(idle := np.flatnonzero(~self.collector.running)):
-            self.collector.start(idle, np.fromiter(self._seeds, np.int64, len(idle)))
-        return self.collector.seats.inputs.copy()
-
-    def step_async(self, actions: Any) -> None:
-        self._actions = actions
-
-    def step_wait(self) -> Any:
-        moves, _ = self.collector.step(self._actions)
-        over, infos = ~self.collector.running, [{} for _ in range(self.num_envs)]
-        for world in np.flatnonzero(over):
-            infos[world]["terminal_observation"] = moves.next_inputs[world]
-            infos[world]["TimeLimit.truncated"] = not moves.terminal[world]
-        return self.reset(), moves.rewards, over, infos
-
-    def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
-        return [getattr(self, attr_name)] * self.num_envs
-
-    def close(self) -> None:
-        self.collector.game.close()
-
-    def _not_offered(self, *arguments: Any, **keywords: Any) -> Any:
-        raise NotImplementedError("the worlds are one batch, not separate environments")
-
-    set_attr = env_method = env_is_wrapped = _not_offered
-
-
 def our_training(config: Config) -> Work:
-    """Whole runs: building, playing, learning, a validation, logs, a checkpoint and the policy file."""
+    """Whole runs: building, playing, learning, a validation, logs, checkpoints and the policy file."""
+    steps = 4 * config.train.worlds  # the first piece of work is not timed, so it can be short
     while True:
         with tempfile.TemporaryDirectory() as folder:
-            train(config, folder)
-        yield config.train.steps
+            train(load_config(config, {"train.steps": steps}), folder)
+        yield steps
+        steps = config.train.steps
 
 
 def stock_training(config: Config) -> Work:
-    """Only playing and learning, with the same updates for each decision."""
-    env, steps = JointWorlds(config), 4 * config.train.worlds
-    arguments: dict[str, Any] = {"gradient_steps": round(config.train.worlds * config.train.updates_per_decision)}
-    assert arguments["gradient_steps"] == config.train.worlds * config.train.updates_per_decision
+    """Only playing and learning, on the same batch of worlds, with the same inputs and updates for each decision."""
+    worlds, team = config.train.worlds, config.team
+    env = make_vec_env(config.game.name, "joint", worlds, features=team.features, meta_state=team.meta_state)
+    updates = worlds * config.train.updates_per_decision
+    if updates % 1:
+        raise ValueError(f"SB3 cannot make {updates} updates for each step of the batch")
+    arguments: dict[str, Any] = {"train_freq": 1, "gradient_steps": int(updates)}
     if config.explore.noise:
         spread = np.full(env.action_space.shape, config.explore.noise)
         arguments["action_noise"] = NormalActionNoise(np.zeros_like(spread), spread)
-    model = stock_model(config.learner, env, train_freq=1, **arguments)
+    model = stock_model(config.learner, env, **arguments)
     while True:
-        model.learn(steps, reset_num_timesteps=False)
-        yield steps
+        model.learn(4 * worlds, reset_num_timesteps=False)
+        yield 4 * worlds
 
 
 def short_run(preset: str, steps: int) -> Config:
@@ -140,7 +100,8 @@ def short_run(preset: str, steps: int) -> Config:
 
 
 def training() -> Iterator[Race]:
-    for preset, steps in (("free-kick/joint", 102_400), ("classic-keepaway/homogeneous-paper", 25_600)):
+    # Each run is about as long as its preset goes between two validations.
+    for preset, steps in (("free-kick/joint", 204_800), ("classic-keepaway/homogeneous-paper", 25_600)):
         config = short_run(preset, steps)
         rivals = [Rival("stock SB3 learn()", stock_training(config), 5)]
         yield Race(f"Training with the settings of {preset}", "decisions", our_training(config), rivals)

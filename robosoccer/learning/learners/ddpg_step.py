@@ -52,15 +52,15 @@ def tanh(numbers: Floats) -> None:
 @kernel
 def smoothing_noise(dice: Ints, deviation: float, limit: float, noise: Floats) -> None:
     """Fill `noise` [batch, action_size] for TD3's target actions."""
-    for row in range(noise.shape[0]):
+    for row in range(len(noise)):
         for i in range(noise.shape[1]):
-            noise[row, i] = min(max(deviation * normal(dice, np.int64(0)), -limit), limit)
+            noise[row, i] = min(max(deviation * normal(dice, 0), -limit), limit)
 
 
 @kernel
 def _actions(outputs: Floats) -> Floats:
-    actions = np.empty(outputs.shape, np.float32)
-    for row in range(actions.shape[0]):
+    actions = np.empty((len(outputs), outputs.shape[1]), np.float32)
+    for row in range(len(actions)):
         for i in range(actions.shape[1]):
             actions[row, i] = outputs[row, i]
     tanh(actions.reshape(actions.size))
@@ -106,7 +106,7 @@ def _add_critic_block(
     critic: Network, rule: Record, table: Floats, picks: Ints, returns: Floats, batch: int, totals: Floats
 ) -> None:
     """Add a block's part of the mean squared error to the gradient, and its sums to `totals`."""
-    load_inputs(critic.units, table, picks, np.int64(0), critic.layers[0].inputs)
+    load_inputs(critic.units, table, picks, 0, critic.layers[0].inputs)
     values, slopes = forward(critic.layers, critic.weights, critic.units[: len(picks)]), output_slopes(critic)
     for row in range(len(picks)):
         active = not values[row, 0] <= rule.critic_floor
@@ -116,22 +116,22 @@ def _add_critic_block(
         totals[0] += error * error
         totals[1] += value
         totals[2] += active
-    backward(critic, len(picks), np.bool_(True))
+    backward(critic, len(picks), True)
 
 
 @kernel
 def _add_actor_block(actor: Network, critic: Network, rule: Record, table: Floats, picks: Ints, batch: int) -> None:
     """Add a block's part of the actor's loss, the penalty minus the mean Q, to its gradient."""
     rows, size, action_size = len(picks), actor.layers[0].inputs, actor.layers[-1].outputs
-    load_inputs(actor.units, table, picks, np.int64(0), size)
-    load_inputs(critic.units, table, picks, np.int64(0), size)
+    load_inputs(actor.units, table, picks, 0, size)
+    load_inputs(critic.units, table, picks, 0, size)
     outputs = forward(actor.layers, actor.weights, actor.units[:rows])
     actions = _actions(outputs)
     _load_actions(critic.units, size, actions)
     values, slopes = forward(critic.layers, critic.weights, critic.units[:rows]), output_slopes(critic)
     for row in range(rows):
         slopes[row, 0] = -1.0 / batch if values[row, 0] > rule.critic_floor else 0.0
-    backward(critic, rows, np.bool_(False))
+    backward(critic, rows, False)
 
     action_slopes, slopes = input_slopes(critic, rows, action_size), output_slopes(actor)
     penalty = np.float32(2.0 * rule.action_penalty / (batch * action_size))
@@ -139,7 +139,7 @@ def _add_actor_block(actor: Network, critic: Network, rule: Record, table: Float
         for i in range(action_size):
             through_tanh = np.float32(1.0) - actions[row, i] * actions[row, i]
             slopes[row, i] = action_slopes[row, i] * through_tanh + penalty * outputs[row, i]
-    backward(actor, rows, np.bool_(True))
+    backward(actor, rows, True)
 
 
 @kernel

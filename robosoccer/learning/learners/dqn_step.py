@@ -62,7 +62,7 @@ def _add_block(network: Network, rule: Record, table: Floats, picks: Ints, impor
     for row, pick in enumerate(picks):
         errors[row] = -table[pick, REWARD] - rule.gamma * (1.0 - table[pick, TERMINAL]) * values[row, choices[row]]
 
-    load_inputs(units, table, picks, np.int64(0), size)
+    load_inputs(units, table, picks, 0, size)
     values, slopes, total = forward(layers, network.weights, units), output_slopes(network), 0.0
     for row, pick in enumerate(picks):
         for action in range(values.shape[1]):
@@ -71,7 +71,7 @@ def _add_block(network: Network, rule: Record, table: Floats, picks: Ints, impor
         total += values[row, action]
         errors[row] += values[row, action]
         slopes[row, action] = 2.0 * importance[row] * errors[row]
-    backward(network, len(picks), np.bool_(True))
+    backward(network, len(picks), True)
     return total
 
 

@@ -55,7 +55,7 @@ def prioritize(tree: Floats, picks: Ints, errors: Floats, exponent: float) -> No
 def draw(dice: Ints, stored: int, picks: Ints) -> None:
     """Fill `picks` [batch] with rows drawn uniformly, with replacement."""
     for i in range(len(picks)):
-        picks[i] = int(uniform(dice, np.int64(0), 0.0, 1.0) * stored)
+        picks[i] = int(uniform(dice, 0, 0.0, 1.0) * stored)
 
 
 @kernel
@@ -63,7 +63,7 @@ def draw_by_priority(dice: Ints, tree: Floats, exponent: float, picks: Ints, imp
     """Fill `picks` [batch], one from each equal slice of the total priority, and their `importance` (at most 1)."""
     leaves, lowest = len(tree) // 2, np.inf
     for i in range(len(picks)):
-        mass, node = (i + uniform(dice, np.int64(0), 0.0, 1.0)) / len(picks) * tree[1], 1
+        mass, node = (i + uniform(dice, 0, 0.0, 1.0)) / len(picks) * tree[1], 1
         while node < leaves:
             node *= 2
             if mass >= tree[node] and tree[node + 1] > 0.0:  # rounding must not lead to an empty row

@@ -44,10 +44,16 @@ class SeededSAC(SAC):
         self.settings = settings
         self.networks = (
             share(linear_layers(self.actor.latent_pi, self.actor.mu), [], self.actor.optimizer),
-            share(linear_layers(self.actor.log_std), [], self.actor.optimizer),
+            share([self._spread], [], self.actor.optimizer),
             *(share(linear_layers(critic), [], self.critic.optimizer) for critic in self.critic.q_networks),
         )
         self.counts = np.zeros(1, np.int64)  # warm-up updates left
+
+    @property
+    def _spread(self) -> nn.Linear:
+        """The actor's layer for the logarithm of its actions' standard deviation."""
+        assert isinstance(self.actor.log_std, nn.Linear)
+        return self.actor.log_std
 
     def train(self, gradient_steps: int, batch_size: int = 64) -> None:
         losses = []
@@ -80,9 +86,8 @@ class SeededSAC(SAC):
 
     def warm_up(self) -> None:
         self.counts[0] = self.settings.critic_warmup
-        (spread,) = linear_layers(self.actor.log_std)
-        nn.init.zeros_(spread.weight)
-        nn.init.constant_(spread.bias, _LOADED_LOG_STD)
+        nn.init.zeros_(self._spread.weight)
+        nn.init.constant_(self._spread.bias, _LOADED_LOG_STD)
 
     def optimizers(self) -> dict[str, torch.optim.Optimizer]:
         entropy = {"entropy": self.ent_coef_optimizer} if self.ent_coef_optimizer else {}
