@@ -53,7 +53,7 @@ def test_every_name_loads_and_has_a_type():
     typed = {node.asname for node in ast.walk(stub) if isinstance(node, ast.alias) and node.asname}
     typed |= {node.targets[0].id for node in stub.body if isinstance(node, ast.Assign)}
     assert typed == set(robosoccer.__all__) >= set(COMMANDS) - {"list", "calibrate"}
-    assert all(getattr(robosoccer, name).__doc__ for name in typed - {"Outcome"})
+    assert all(callable(getattr(robosoccer, name)) for name in typed - {"envs", "learning"})
     with pytest.raises(AttributeError, match="trian"):
         robosoccer.trian  # noqa: B018
 

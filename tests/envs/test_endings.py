@@ -92,7 +92,7 @@ def test_only_the_time_limit_truncates_keepaway(team_env, player_env, game, engi
 
 
 def test_a_keeper_gets_the_time_from_its_action_to_its_own_next_turn(player_env):
-    env, rng, waits = player_env("classic-keepaway"), np.random.default_rng(0), []
+    env, rng, waits = player_env("keepaway", engine="planar"), np.random.default_rng(0), []
     for seed in range(10):
         env.reset(seed=seed)
         acted = {}
@@ -103,4 +103,4 @@ def test_a_keeper_gets_the_time_from_its_action_to_its_own_next_turn(player_env)
                 waits.append(reward)
             acted[agent] = info["time"]
             env.step(None if terminated or truncated else rng.integers(3))
-    assert max(waits) > 3.0  # longer than any one pass
+    assert max(waits) > 10.0  # longer than any one pass

@@ -41,6 +41,10 @@ def test_the_file_acts_as_the_model_does(tmp_path, algorithm, game, options, net
     with torch.no_grad():  # far from the first weights, so that actions vary and some need clipping
         for weights in model.policy.parameters():
             weights += 0.5 * torch.randn_like(weights)
+        for layer in model.policy.modules():
+            if isinstance(layer, torch.nn.Linear):  # or inputs that are all positive would always give one choice
+                layer.weight -= layer.weight.mean(dim=1, keepdim=True)
+                layer.bias *= 0.1
     policy = robosoccer.load_policy(export_policy(model, tmp_path / "model.safetensors"))
 
     # The policy shadows the environment's own game, as it would follow one that it plays.
