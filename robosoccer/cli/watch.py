@@ -3,7 +3,7 @@
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from robosoccer.core.errors import RobosoccerError
 
@@ -51,7 +51,8 @@ def run(arguments: Namespace) -> None:
 
     given = vars(arguments)
     presentation = checked(Presentation, {name: given[name] for name in Presentation.model_fields})
-    options = {name: given[name] for name in (*_FILES, "episodes")} | {"presentation": presentation, "progress": True}
+    options: dict[str, Any] = {name: given[name] for name in (*_FILES, "episodes")}
+    options |= {"presentation": presentation, "progress": True}
     if meant_as_recording(Path(arguments.source).expanduser()):
         if arguments.engine or arguments.overrides:
             raise RobosoccerError("a recording has been played already, so --engine and --game.KEY do not apply")

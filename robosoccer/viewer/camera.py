@@ -14,7 +14,7 @@ from robosoccer.viewer.stage import Stage
 CAMERAS = ("broadcast", "still", "top")
 REACH = 3.2  # m; robots further from the ball may leave the picture, so that the others stay large
 SMOOTHING = 0.7  # s
-_ROBOT_HEIGHT = 0.6
+_ROBOT_HEIGHT = 0.75  # m, with its label
 
 
 class Lens(NamedTuple):
@@ -62,8 +62,8 @@ class Broadcast:
 
     def __init__(self, stage: Stage, lens: Lens) -> None:
         self._stage, self._lens = stage, lens
-        # From behind the attackers a pass crosses the picture, and nobody on a shot's line hides the ball.
-        self._heading = 0.0 if stage.arena.kind == "pitch" else np.pi / 2
+        # From behind the attackers a pass crosses the picture. Keepaway crowds the ball, so it is seen from higher up.
+        self._heading, self._tilt = (0.0, lens.tilt) if stage.arena.kind == "pitch" else (np.pi / 2, lens.tilt + 0.1)
 
     def shots(self, poses: Floats, balls: Floats) -> Floats:
         """[T, 4] the closest view of each moment, from poses [T, R, 3] and balls [T, 3]."""
@@ -106,7 +106,7 @@ class Broadcast:
         return gaussian_filter1d(self.shots(poses, balls), width, axis=0, mode="nearest")
 
     def camera(self, shot: Floats) -> Camera:
-        return Camera(shot[:3], float(shot[3]), self._heading, self._lens.tilt)
+        return Camera(shot[:3], float(shot[3]), self._heading, self._tilt)
 
 
 class Follower:

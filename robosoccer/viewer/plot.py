@@ -2,6 +2,7 @@
 
 import math
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -54,7 +55,7 @@ def plot_episodes(recording: Recording) -> Figure:
         _draw_play(axes, stage, take)
     figure.suptitle(f"{recording.policy} on {recording.engine}", parse_math=False, weight="bold")
     sides = {role.colour: role.name.rstrip(" 0123456789") for role in stage.roles()}
-    keys = [Line2D([], [], color=np.divide(colour, 255), lw=2, label=name) for colour, name in sides.items()]
+    keys = [Line2D([], [], color=tuple(np.divide(colour, 255)), lw=2, label=name) for colour, name in sides.items()]
     kinds = ("pass", "shot") if stage.arena.kind == "pitch" else ("pass",)
     keys += [Line2D([], [], color=_KICKS[kind], marker=">", label=kind) for kind in kinds]
     keys.append(Line2D([], [], color=_INK, ls=":", lw=1, label="ball"))
@@ -101,7 +102,7 @@ def _draw_play(axes: Axes, stage: Stage, take: Take) -> None:
     few = len(kicks) <= _MOST_NUMBERED
     for number, kick in enumerate(kicks, 1):
         start, end, colour = frames.ball[kick.start, :2], frames.ball[kick.end, :2], _KICKS[kick.kind]
-        style = {"arrowstyle": "-|>", "mutation_scale": 13, "shrinkA": 0, "lw": 1.5 if few else 0.7}
+        style: dict[str, Any] = {"arrowstyle": "-|>", "mutation_scale": 13, "shrinkA": 0, "lw": 1.5 if few else 0.7}
         axes.add_patch(FancyArrowPatch(tuple(start), tuple(end), color=colour, zorder=5, gid=kick.kind, **style))
         if few:
             disc = {"boxstyle": "circle,pad=0.2", "fc": "white", "ec": colour, "lw": 0.8}

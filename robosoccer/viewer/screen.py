@@ -114,7 +114,7 @@ class _Screen:
         bullet.resetDebugVisualizerCamera(*frame.camera)
         for body, pose in zip(self._bodies, frame.poses.tolist(), strict=True):
             self._move(body, pose)
-        used = set()
+        used: set[tuple[tuple[int, int], int]] = set()
         for centre, size, pixels in frame.cards:
             key = (size, sum(other == size for other, _ in used))
             used.add(key)
