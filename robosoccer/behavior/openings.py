@@ -2,6 +2,9 @@
 
 import math
 
+import numpy as np
+from numpy.typing import NDArray
+
 from robosoccer.core.arrays import Records
 from robosoccer.core.geometry import clip, cross, dot, length
 from robosoccer.core.kernel import kernel
@@ -26,7 +29,7 @@ def covers(opponent: complex, ball: complex, spot: complex) -> bool:
 
 
 @kernel
-def open_spot(robots: Records, spots: Records, me: int, ball: complex, size: float) -> complex:
+def open_spot(robots: Records, spots: NDArray[np.complex128], me: int, ball: complex, size: float) -> complex:
     """The best of a 5 by 5 grid of places for robot `me` to take a pass from `ball`, on a square of side `size`.
 
     The first n of `robots` [R] are its team, and are making for `spots` [n]. The rest are opponents.

@@ -6,13 +6,16 @@ from robosoccer.behavior.detours import clear_way, travel
 from robosoccer.behavior.rolling import meeting_place
 from robosoccer.behavior.skills import chase
 from robosoccer.core.arrays import Ints, Record, Records
-from robosoccer.core.geometry import bearing, direction, length
+from robosoccer.core.geometry import bearing, cross, direction, dot, length, unit
 from robosoccer.core.kernel import kernel
 from robosoccer.core.state import Motion
 
 TAKING_DISTANCE = 0.3  # m from a taker's position to the ball's centre
 NOBODY = -1
 _CHASERS = 2
+_FLANK = 1.2  # rad between the two, seen from the ball
+_POUNCE = 0.6  # m from the ball,
+_PASS_SPEED = 0.25  # or its speed in m/s, at which the second goes straight for it too
 _MARKING_DISTANCE = 0.8  # m from the marked robot, towards the ball
 
 
@@ -22,6 +25,22 @@ def go_to_ball(order: Record, robots: Records, me: int, ball: Record, speed: flo
     robot = robots[me]
     target = meeting_place(robot, ball, speed, TAKING_DISTANCE)
     chase(order, robot, robot.position + clear_way(robots, me, target, TAKING_DISTANCE - 0.02), speed)
+
+
+@kernel
+def flank(order: Record, robots: Records, me: int, ball: Record, partner: complex, speed: float) -> None:
+    """Go for the ball from another side than the `partner` does, which narrows a second lane on the way."""
+    robot = robots[me]
+    offset, front = robot.position - ball.position, direction(partner - ball.position)
+    if (
+        length(ball.velocity) > _PASS_SPEED
+        or length(offset) < _POUNCE
+        or dot(direction(offset), front) < math.cos(_FLANK)
+    ):
+        go_to_ball(order, robots, me, ball, speed)
+    else:
+        target = ball.position + front * unit(math.copysign(_FLANK, cross(front, offset))) * (0.6 * length(offset))
+        chase(order, robot, robot.position + clear_way(robots, me, target, 0.0), speed)
 
 
 @kernel
@@ -41,17 +60,20 @@ def press(orders: Records, robots: Records, ball: Record, on_ball: int, marks: I
     keepers = len(robots) - len(marks)
     taken = 1 << on_ball
     for me in range(keepers, len(robots)):
-        here, nearer = robots[me].position, 0
+        here, nearer, partner = robots[me].position, 0, 0j
         for other in range(keepers, len(robots)):
-            if robots[other].motion != Motion.FALLEN:
-                nearer += length(robots[other].position - ball.position) < length(here - ball.position)
+            there = robots[other].position
+            if length(there - ball.position) < length(here - ball.position) and robots[other].motion != Motion.FALLEN:
+                nearer, partner = nearer + 1, there
         marked, nearest = NOBODY, math.inf
         for keeper in range(keepers if nearer >= _CHASERS else 0):
             distance = length(robots[keeper].position - here)
             if distance < nearest and not taken >> keeper & 1:
                 marked, nearest = keeper, distance
         marks[me - keepers] = marked
-        if marked == NOBODY:
+        if nearer == 1:
+            flank(orders[me], robots, me, ball, partner, speed)
+        elif marked == NOBODY:
             go_to_ball(orders[me], robots, me, ball, speed)
         else:
             taken |= 1 << marked

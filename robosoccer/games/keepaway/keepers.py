@@ -70,11 +70,11 @@ def follow_ball(plan: Record, keepers: Records, ball: Record) -> bool:
         plan.ticks_left -= 1
         if robot.motion == Motion.STRIKING:
             return False
+        able = robot.motion != Motion.FALLEN and length(ball.position - robot.position) < _BALL_GONE
         if robot.kicks > plan.kicks_before:
             plan.kicker, plan.on_ball, plan.shield_ticks = plan.on_ball, plan.receiver, 0
-        elif plan.ticks_left > 0 and robot.motion != Motion.FALLEN:
-            if length(ball.position - robot.position) < _BALL_GONE:
-                return False
+        elif able and plan.ticks_left > 0:
+            return False
         plan.job = Job.FETCH
 
     rest, fetcher, shortest = resting_place(ball), plan.on_ball, math.inf
