@@ -19,7 +19,7 @@ from robosoccer.games.keepaway.variables import fill_variables
 @cycle_kernel
 def _observe(state: Worlds, world: int, keeper: int) -> None:
     beliefs, keepers = state.beliefs[world, keeper], state.matches[world].keepers
-    positions = beliefs.position
+    positions = beliefs["position"]
     fill_variables(positions[:keepers], positions[keepers:BALL], holder(beliefs, keepers), state.variables, state.order)
     for index, value in enumerate(state.variables):
         # Rounded up, so that `value > threshold` keeps its answer in float32. A taker is often reported at 5.0 m,

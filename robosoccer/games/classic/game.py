@@ -73,7 +73,7 @@ class ClassicKeepaway:
 
     def step(self, actions: ArrayLike) -> Turn:
         chosen = checked_actions(actions, self.spec, self.state.deciding)
-        return self._turn(*self._play(self.state.deciding.any(axis=1), chosen))
+        return self._turn(*self._play(np.asarray(self.state.deciding.any(axis=1)), chosen))
 
     def snapshot(self, world: int) -> Snapshot:
         match, scene, players = self.state.matches[world], self.state.scenes[world], self.state.players[world]

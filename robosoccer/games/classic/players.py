@@ -47,7 +47,7 @@ def play_ball(beliefs: Records, keepers: int, index: int, player: Record, order:
     if player.action == 0:
         send(player, Activity.HOLD, hold_ball(me, ball, takers, 1.0))
         return False
-    fill_order(beliefs[:keepers].position, holder(beliefs, keepers), order)
+    fill_order(beliefs["position"][:keepers], holder(beliefs, keepers), order)
     command, struck = pass_ball(me, ball, takers, beliefs[order[player.action]].position)
     send(player, Activity.PASS, command)
     return struck
