@@ -20,8 +20,8 @@ SIDEWAYS_CHANGE = 0.025
 TURN_CHANGE = 0.2  # rad
 
 KICK_DISTANCE = 0.175  # m from the ankles to the ball's centre
-MIN_KICK_RANGE = 0.7  # m
-MAX_KICK_RANGE = 4.2
+MIN_KICK_RANGE = 0.75  # m
+MAX_KICK_RANGE = 4.25
 # The ball rolls about RANGE_PER_FOOT_SPEED metres further for each m/s of foot speed above IDLE_FOOT_SPEED.
 RANGE_PER_FOOT_SPEED = 3.9
 IDLE_FOOT_SPEED = 0.42

@@ -10,6 +10,7 @@ from robosoccer.core.arrays import Floats, Records
 from robosoccer.core.state import TICK, Command, Placement
 from robosoccer.engines import gait
 from robosoccer.engines.engine import Engine
+from robosoccer.engines.planar.calibration import KICK_RANGES
 
 GOAL_LINE = field.LENGTH / 2
 OUT_OF_THE_WAY = (-20.0, -20.0)
@@ -74,8 +75,7 @@ def _alone(ball: np.ndarray, velocity: np.ndarray, walk: Floats, kick: Floats, s
 def kicks(rng: np.random.Generator, n: int) -> Drill:
     """Kicks of every range at a still ball somewhere ahead."""
     walk = rng.uniform(-0.3, 0.3, (n, 3)) * TOP_SPEEDS
-    ranges = rng.uniform(gait.MIN_KICK_RANGE, gait.MAX_KICK_RANGE, n)
-    return _alone(_polar(rng, n, 0.2, 0.45, 0.75), np.zeros(n, complex), walk, ranges, 4.5)
+    return _alone(_polar(rng, n, 0.2, 0.45, 0.75), np.zeros(n, complex), walk, np.resize(KICK_RANGES, n), 4.0)
 
 
 def rebounds(rng: np.random.Generator, n: int) -> Drill:

@@ -4,19 +4,18 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from scipy import optimize, stats
+from scipy import optimize
 
 from robosoccer.core.state import TICK, Motion
-from robosoccer.engines import gait
 from robosoccer.engines.bullet.engine import BulletEngine
 from robosoccer.engines.fitting import drills
 from robosoccer.engines.fitting.drills import Drill, Trace, run_drill, run_one_by_one
 from robosoccer.engines.fitting.slip import fit_slip
-from robosoccer.engines.planar.calibration import Calibration, physics_hash
+from robosoccer.engines.planar.calibration import KICK_RANGES, Calibration, physics_hash
 from robosoccer.engines.planar.engine import PlanarEngine
 
 # Trials of each kind in a full fit.
-TRIALS = {"walks": 120, "kicks": 200, "rebounds": 200, "dribbles": 200, "posts": 60, "bumps": 60}
+TRIALS = {"walks": 80, "kicks": 450, "rebounds": 200, "dribbles": 200, "posts": 60, "bumps": 60}
 _SKID_TICKS = 4  # after a kick, before the ball surely rolls
 
 
@@ -29,14 +28,13 @@ def _fit_kicks(drill: Drill, trace: Trace) -> dict[str, Any]:
     slowing = np.median(abs(rolling["velocity"]) - abs(later["velocity"])) / (5 * TICK)
     # The speed at which a ball that rolled from the start would have gone equally far.
     speed = np.sqrt(abs(rolling["velocity"]) ** 2 + 2 * slowing * abs(rolling["position"] - spot))
-    foot_speed = gait.IDLE_FOOT_SPEED + drill.kick[trials, 0] / gait.RANGE_PER_FOOT_SPEED
-    line = stats.linregress(foot_speed, speed)
+    by_range = [speed[drill.kick[trials, 0] == asked] for asked in KICK_RANGES]
     side = np.sign(((spot - robot["position"]) / robot["facing"]).imag)
     off_line = side * np.angle(rolling["velocity"] / robot["facing"])
     return {
         "ball_slowing": slowing,
-        "kick_speed": (line.intercept, line.slope),
-        "kick_speed_spread": np.std(speed / (line.intercept + line.slope * foot_speed)),
+        "kick_speeds": [speeds.mean() for speeds in by_range],
+        "kick_speed_spreads": [speeds.std() for speeds in by_range],
         "kick_bias": off_line.mean(),
         "kick_aim_spread": off_line.std(),
     }

@@ -4,14 +4,15 @@ It is always taken to be rolling. The real one skids for about 0.1 s after a tou
 after the skid.
 """
 
-from robosoccer.core.arrays import Ints, Record
+from robosoccer.core.arrays import Floats, Ints, Record
 from robosoccer.core.dice import bell
 from robosoccer.core.field import BALL_RADIUS, GOAL_DEPTH, POST_RADIUS, POST_SETBACK, POST_Y
 from robosoccer.core.geometry import clip, direction, dot, length, unit
 from robosoccer.core.kernel import kernel
 from robosoccer.core.nao import FOOT_HEIGHT, FOOT_LENGTH, FOOT_OUTSET, FOOT_WIDTH, TOE
 from robosoccer.engines.footsteps import Step, stance, swing
-from robosoccer.engines.gait import FRAME
+from robosoccer.engines.gait import FRAME, IDLE_FOOT_SPEED, RANGE_PER_FOOT_SPEED
+from robosoccer.engines.planar.calibration import KICK_RANGES
 
 _FOOT_GAP = (BALL_RADIUS**2 - (BALL_RADIUS - FOOT_HEIGHT) ** 2) ** 0.5  # the ball meets a foot's upper edge
 _KICK_OVERREACH = 0.03  # m past the expected spot at which the foot still meets the ball
@@ -28,13 +29,21 @@ def roll(ball: Record, seconds: float, fit: Record) -> None:
 
 
 @kernel
+def _look_up(table: Floats, asked: float) -> float:
+    """np.interp over KICK_RANGES, which takes seconds to compile."""
+    place = (asked - KICK_RANGES[0]) / (KICK_RANGES[1] - KICK_RANGES[0])
+    below = min(int(place), len(KICK_RANGES) - 2)
+    return float(table[below] + (place - below) * (table[below + 1] - table[below]))
+
+
+@kernel
 def strike(ball: Record, robot: Record, stride: Record, fit: Record, dice: Ints, world: int) -> bool:
     """The moment of a kick. Returns whether the foot met the ball."""
     error = (ball.position - robot.position) * robot.facing.conjugate() - stride.strike
     if not (-BALL_RADIUS < error.real < _KICK_OVERREACH and abs(error.imag) < FOOT_WIDTH / 2 + _FOOT_GAP / 2):
         return False
-    speed = fit.kick_speed[0] + fit.kick_speed[1] * stride.foot_speed
-    speed *= 1 + fit.kick_speed_spread * bell(dice, world)
+    asked = (stride.foot_speed - IDLE_FOOT_SPEED) * RANGE_PER_FOOT_SPEED
+    speed = _look_up(fit.kick_speeds, asked) + _look_up(fit.kick_speed_spreads, asked) * bell(dice, world)
     ball.velocity = speed * robot.facing * unit(stride.side * fit.kick_bias + fit.kick_aim_spread * bell(dice, world))
     return True
 

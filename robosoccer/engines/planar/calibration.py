@@ -9,8 +9,10 @@ import numpy as np
 from robosoccer.core.arrays import Records
 from robosoccer.core.assets import asset
 from robosoccer.core.settings import Settings
+from robosoccer.engines import gait
 
 CALIBRATION_FILE = asset("calibration.json")
+KICK_RANGES = np.linspace(gait.MIN_KICK_RANGE, gait.MAX_KICK_RANGE, 15)  # m asked for
 STEP_FEATURES = 10  # see walk.describe_step
 
 _PACKAGE = Path(__file__).resolve().parents[2]
@@ -37,10 +39,10 @@ class Calibration(Settings):
     """Of falling, per step, with nothing in the way."""
     ball_slowing: float
     """m/s^2."""
-    kick_speed: tuple[float, float]
-    """The ball leaves at this offset (m/s) plus this multiple of the foot's speed."""
-    kick_speed_spread: float
-    """Standard deviation, as a share of that speed."""
+    kick_speeds: tuple[float, ...]
+    """m/s at which the ball leaves, for each of KICK_RANGES. No smooth curve fits: the strike lasts one physics step."""
+    kick_speed_spreads: tuple[float, ...]
+    """Their standard deviations."""
     kick_bias: float
     """rad towards the kicking foot's side."""
     kick_aim_spread: float

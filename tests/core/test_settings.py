@@ -1,0 +1,52 @@
+from typing import Literal
+
+import pytest
+
+from robosoccer.core.errors import RobosoccerError
+from robosoccer.core.settings import Settings, checked, overridden, read_toml
+
+
+class Boots(Settings):
+    stud_count: int = 6
+    grip: float = 1.0
+    colour: Literal["black", "white"] = "black"
+
+
+class Kit(Settings):
+    boots: Boots = Boots()
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ({"boots": {"gripp": 2}}, "boots: unknown setting 'gripp'; did you mean 'grip'"),
+        ({"boots": {"colour": "whit"}}, "unknown colour 'whit'; did you mean 'white'"),
+        ({"boots": {"grip": float("nan")}}, "boots.grip: input should be a finite number"),
+        ({"boots": {"grip": True}}, "grip must be a number, not true"),
+        ({"boots": {"stud_count": 2.5}}, r"boots.stud_count: .*\(got 2.5\)"),
+        ({"boots": {"grip": 1, "GRIP": 2}}, "'grip' is given twice"),
+    ],
+)
+def test_a_mistake_gets_one_line_that_names_it(table, message):
+    with pytest.raises(RobosoccerError, match=message) as error:
+        checked(Kit, table)
+    assert "\n" not in str(error.value)
+
+
+def test_a_file_saved_on_windows_and_typed_in_capitals_reads_as_the_clean_one(tmp_path):
+    path = tmp_path / "kit.toml"
+    path.write_bytes('\ufeff[Boots]\r\nStud-Count = 8\r\ncolour = "WHITE"\r\n'.encode())
+    assert checked(Kit, read_toml(path)) == Kit(boots=Boots(stud_count=8, colour="white"))
+
+
+@pytest.mark.parametrize(("content", "cause"), [("a = 1".encode("utf-16"), "not UTF-8"), (b"a = ", "not valid TOML")])
+def test_an_unreadable_file_is_named_with_the_cause(tmp_path, content, cause):
+    (tmp_path / "kit.toml").write_bytes(content)
+    with pytest.raises(RobosoccerError, match=f"kit.toml is {cause}"):
+        read_toml(tmp_path / "kit.toml")
+
+
+def test_overrides_reach_into_tables_and_leave_the_original_alone():
+    table = {"Boots": {"Grip": 1.0, "colour": "white"}}
+    assert overridden(table, {"boots.grip": 2.0}) == {"boots": {"grip": 2.0, "colour": "white"}}
+    assert table["Boots"]["Grip"] == 1.0

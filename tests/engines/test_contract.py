@@ -1,0 +1,144 @@
+"""What both engines must do."""
+
+from contextlib import closing
+
+import numpy as np
+import pytest
+
+from robosoccer.core.state import TICK, Command, Motion, Placement
+from robosoccer.engines import gait
+from robosoccer.engines.engine import make_engine
+
+FAR = (-9.0, -9.0)
+
+
+class Rink:
+    def __init__(self, engine, poses, ball, velocity):
+        self.engine, self.state, self.command = engine, engine.state, Command(1, len(poses))
+        self.start = Placement(np.array([poses], float), np.array([ball], float), np.array([velocity], float))
+        self.restart()
+
+    def restart(self):
+        self.engine.place(np.arange(1), np.arange(1), self.start)
+
+    def run(self, seconds, until=lambda: False):
+        for _ in range(round(seconds / TICK)):
+            self.engine.step(self.command, np.ones(1, bool))
+            if until():
+                return True
+        return False
+
+
+@pytest.fixture(params=["bullet", "planar"])
+def name(request):
+    return request.param
+
+
+@pytest.fixture
+def rink(name):
+    def stage(*poses, ball=FAR, velocity=(0, 0)):
+        return Rink(make_engine(name, 1, len(poses), 4.5), poses, ball, velocity)
+
+    return stage
+
+
+def test_a_robot_with_no_order_stands_still(rink):
+    game = rink((1, 2, 0.5))
+    game.run(3)
+    assert game.state.poses[0, 0] == pytest.approx((1, 2, 0.5), abs=0.01)
+    assert game.state.motion[0, 0] == Motion.STANDING
+    assert game.state.time[0] == pytest.approx(3)
+
+
+@pytest.mark.parametrize("walk", [(gait.MAX_FORWARD, 0, 0), (-gait.MAX_BACKWARD, 0, 0), (0, gait.MAX_SIDEWAYS, 0)])
+def test_a_robot_walks_at_nearly_its_top_speeds_in_its_own_frame(rink, walk):
+    game = rink((0, 0, np.pi / 2))
+    game.command.walk[0, 0] = walk
+    game.run(1)
+    before = game.state.robots["position"][0, 0]
+    game.run(3)
+    speed = (game.state.robots["position"][0, 0] - before) / 1j / 3
+    assert speed == pytest.approx(complex(*walk[:2]), rel=0.25)
+    assert game.state.motion[0, 0] == Motion.WALKING
+
+
+def test_a_robot_turns_on_the_spot(rink):
+    game = rink((0, 0, 0))
+    game.command.walk[0, 0, 2] = -1.0
+    game.run(2.5)
+    assert game.state.poses[0, 0, 2] == pytest.approx(-2.3, abs=0.25)
+    assert abs(game.state.robots["position"][0, 0]) < 0.1
+
+
+@pytest.mark.parametrize(("roll", "aim"), [(1.5, 0.3), (3.0, -2.5)])
+def test_a_kick_goes_where_it_is_aimed_and_as_far_as_asked(rink, roll, aim):
+    game = rink((-0.5, 0.1, 0), ball=(0, 0))
+    game.command.kick[0, 0], game.command.aim[0, 0] = roll, aim
+    assert game.run(12, until=lambda: game.state.kicks[0, 0] == 1)
+    game.command.kick[0, 0] = 0
+    game.run(5)
+    end = game.state.balls["position"][0]
+    assert abs(end) == pytest.approx(roll, rel=0.25)
+    assert np.angle(end) == pytest.approx(aim, abs=0.1)
+    assert (game.state.last_touch[0], game.state.kicks[0, 0], game.state.motion[0, 0]) == (0, 1, Motion.STANDING)
+
+
+def test_the_ball_slows_as_on_turf_and_stops(rink):
+    game = rink((-3, 3, 0), ball=(0, 0), velocity=(0.6, 0.8))
+    game.run(4)
+    assert game.state.ball[0] == pytest.approx(np.array([0.6, 0.8]) / 0.7, abs=0.06)
+    assert abs(game.state.balls["velocity"][0]) < 0.005
+    assert game.state.last_touch[0] == -1
+
+
+def test_a_fast_ball_is_stopped_by_feet_and_the_touch_is_reported(rink):
+    game = rink((5, 5, 0), (0, 0, 0), ball=(0.6, 0.05), velocity=(-2.5, 0))
+    assert game.run(0.5, until=lambda: game.state.touched[0, 1])
+    game.run(1)
+    assert game.state.ball[0, 0] > 0.1
+    assert (game.state.last_touch[0], game.state.touched[0, 1]) == (1, False)
+
+
+def test_a_post_sends_the_ball_back(rink):
+    game = rink((0, 0, 0), ball=(4.0, 0.8), velocity=(1.5, 0))
+    game.run(2)
+    assert game.state.ball[0, 0] < 4.42
+
+
+def test_robots_that_walk_into_each_other_topple_and_can_be_stood_up(rink):
+    game = rink((0, 0, 0), (0.5, 0, np.pi))
+    game.command.walk[0, :, 0] = gait.MAX_FORWARD
+    assert game.run(10, until=lambda: (game.state.motion == Motion.FALLEN).any())
+    fallen = int(game.state.motion[0].argmax())
+    game.command.walk[:] = 0
+    game.run(1)
+    assert game.state.motion[0, fallen] == Motion.FALLEN
+    game.engine.stand_up(0, fallen, np.array([2.0, 2.0, 0.0]))
+    game.command.walk[0, fallen, 0] = 0.2
+    game.run(2)
+    assert game.state.poses[0, fallen, :2] == pytest.approx((2.35, 2), abs=0.1)
+
+
+def test_a_scramble_repeats_bit_for_bit_after_another_that_stopped_in_mid_kick(rink):
+    game = rink((-0.4, 0, 0), (0.3, 0.4, 3), (0.3, -0.4, 2), ball=(0, 0))
+
+    def scramble(aims, until=lambda: False):
+        game.restart()
+        game.command.kick[:], game.command.aim[0] = 2.0, aims
+        game.run(4, until)
+        return game.state.poses.tobytes() + game.state.ball.tobytes()
+
+    first = scramble((0, 1, 2))
+    assert scramble((0.3, -2, 2), until=lambda: (game.state.motion == Motion.STRIKING).any()) != first
+    assert scramble((0, 1, 2)) == first
+
+
+def test_only_active_worlds_move(name):
+    with closing(make_engine(name, 2, 1, None)) as engine:
+        engine.place(np.arange(2), np.arange(2), Placement(np.zeros((2, 1, 3)), np.ones((2, 2)), np.ones((2, 2))))
+        command = Command(2, 1)
+        command.walk[..., 0] = 0.2
+        for _ in range(10):
+            engine.step(command, np.array([False, True]))
+        assert (engine.state.poses[0] == 0).all() and (engine.state.ball[0] == 1).all() and engine.state.time[0] == 0
+        assert engine.state.poses[1, 0, 0] > 0.1
