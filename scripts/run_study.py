@@ -5,8 +5,7 @@ Running it again continues the same study.
 
 import argparse
 
-from robosoccer.experiments.reporting import report
-from robosoccer.experiments.tuning import tune
+from robosoccer import report, tune
 
 PRESET = "classic-keepaway/homogeneous"
 SPACE = {

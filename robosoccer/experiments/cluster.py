@@ -77,7 +77,7 @@ def _run_in_child(job: bytes, command: str, folder: str, version: str) -> Any:
     with ThreadPoolExecutor(1) as thread:
         answer = thread.submit(child.run, job)
         while wait([answer], timeout=0.2).not_done:
-            if task.state == "cancelled":
+            if task.state == "cancelled" or dask_worker.status.name in ("closing", "closed"):
                 child.kill()
     if child.alive:
         with _idle_lock:

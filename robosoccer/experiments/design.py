@@ -33,7 +33,7 @@ class Published(Settings):
     def __str__(self) -> str:
         parts = []
         if self.score is not None:
-            parts.append(f"{self.score:g}" + ("" if self.sd is None else f" ± {self.sd:g}"))
+            parts.append(f"{self.score}" + ("" if self.sd is None else f" ± {self.sd}"))
         if self.successes is not None:
             parts.append(f"{self.successes} of {self.runs or 'its'} runs successful")
         elif self.runs:
@@ -55,7 +55,7 @@ class Scoring(Settings):
     engine: str = ""
     """The default is the game's: bullet for the NAO games."""
     episodes: int = Field(100, ge=1, le=100_000)
-    game: Table
+    game: dict[str, Any] = Field(default_factory=dict)
     """Changes to the game that the run was trained on."""
     coordination: bool = False
     """Also measure what the free kick's receiver does around the pass."""

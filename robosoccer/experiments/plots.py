@@ -63,6 +63,10 @@ def _colours(experiment: Experiment) -> dict[str, str]:
     return {variant.name: COLOURS[i % len(COLOURS)] for i, variant in enumerate(experiment.record.variants)}
 
 
+def _score_range(experiment: Experiment) -> tuple[float, float | None]:
+    return (-0.02, 1.02) if experiment.scores_goals else (0, None)
+
+
 def _study_label(study: Study) -> str:
     return score_label(study.record.config.get("game", {}).get("name") == "free-kick")
 
@@ -78,7 +82,7 @@ def learning_curves(experiment: Experiment) -> Figure:
         labels.append(f"{_label(curve.variant)} ({curve.runs})")
     if experiment.scores_goals:
         axes.axhline(SUCCESS, color=_GREY, linestyle=":", linewidth=1)
-    axes.set_ylim((-0.02, 1.02) if experiment.scores_goals else (0, None))
+    axes.set_ylim(*_score_range(experiment))
     axes.set(xlabel=f"Training {curve_unit(experiment)}", ylabel=f"{score_label(experiment.scores_goals)}, validation")
     axes.set_xlim(left=0)
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
@@ -105,7 +109,7 @@ def final_scores(experiment: Experiment) -> Figure:
     names = [_label(row["variant"]) + (f", {_label(row['scoring'])}" if record.scorings[1:] else "") for row in rows]
     axes.set_yticks(range(len(rows)), names)
     axes.set(ylim=(len(rows) - 0.4, -0.6), xlabel=score_label(experiment.scores_goals))
-    axes.set_xlim((-0.02, 1.02) if experiment.scores_goals else (0, None))
+    axes.set_xlim(*_score_range(experiment))
     axes.grid(False, axis="y")
     if experiment.scores_goals:
         axes.axvline(SUCCESS, color=_GREY, linestyle=":", linewidth=1)

@@ -117,7 +117,7 @@ def _study_section(found: study.Study) -> Section:
         + (" Every point of the search space has been tried." if record.used_up else "")
     ]
     game = str(record.config.get("game", {}).get("name", ""))
-    section = Section(f"Study {found.folder.resolve().name}", [game, *facts], paragraphs, record.command)
+    section = Section(f"Study: {found.folder.resolve().name}", [game, *facts], paragraphs, record.command)
     section.blocks.append(display.finalist_table(found))
     if found.finished:
         section.blocks += [

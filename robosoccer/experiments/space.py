@@ -53,7 +53,7 @@ def read_space(source: str | Path | Mapping[str, Any]) -> dict[str, Any]:
         source = whole.get("search", whole)
     if not isinstance(source, Mapping) or not source:
         raise RobosoccerError("the search space is empty; it needs entries such as learner.batch = [64, 128]")
-    entries = {}
+    entries: dict[str, Any] = {}
     for section, table in overridden({}, source).items():
         if section not in SECTIONS:
             raise RobosoccerError(f"search: {unknown_name('section', section, SECTIONS)}")

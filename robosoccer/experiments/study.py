@@ -105,7 +105,7 @@ class Study(NamedTuple):
         ]
 
     def __str__(self) -> str:
-        states = [trial.state for trial in self.record.trials]
+        states: list[str] = [trial.state for trial in self.record.trials]
         lines = [
             "Trials: {} complete, {} pruned, {} failed.".format(*map(states.count, ("complete", "pruned", "fail")))
         ]

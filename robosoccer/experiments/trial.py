@@ -18,7 +18,8 @@ from robosoccer.learning.runs import Run, is_run, read_run
 
 # The first seeds of runs and of their scoring episodes: apart from each other, and from those of reported results.
 TRIAL_SEEDS, FINAL_SEEDS = 1_000_000, 2_000_000
-PATIENCE = 0.15  # a run that has bettered itself within this share of its budget is still rising, and is spared
+# A run is still rising, and is spared, if the last PATIENCE of its budget gained it RISE of what it lacks.
+PATIENCE, RISE = 0.15, 0.05
 
 Curve = dict[int, float]  # the best validation so far, by percent of the trial's budget
 
@@ -51,19 +52,21 @@ class Pruner:
         self._bar = bar
         self._tune = tune
         self._bests: list[float] = []  # of each run so far
-        self._rose_at = 0.0
+        self._history: list[tuple[float, float]] = []  # the present run's shares, and its best at each
 
     def hopeless(self, run: int, share: float, score: float) -> bool:
         """Take the validation at `share` of run number `run`, and say whether to stop there."""
         if run == len(self._bests):
             self._bests.append(score)
-            self._rose_at = -PATIENCE
-        elif score > self._bests[run]:
-            self._bests[run], self._rose_at = score, share
+            self._history = []
+        best = self._bests[run] = max(self._bests[run], score)
+        self._history.append((share, best))
         percent = int(100 * (run + min(share, 1.0)) / self._tune.seeds)
         value = self.curve[percent] = fmean(self._bests)
-        spared = not self._tune.prune_after <= share < 1.0 or share - self._rose_at < PATIENCE
-        return not spared and value < self._bar.get(percent, value)
+        before = next((then for at, then in reversed(self._history) if at <= share - PATIENCE), None)
+        if before is None or not self._tune.prune_after <= share < 1.0:
+            return False
+        return best - before < RISE * (self._bar.get(percent, value) - value)
 
 
 def run_trial(config: Config, folder: Path, tune: TuneSettings, bar: Curve) -> Verdict:

@@ -26,6 +26,7 @@ def test_a_flat_run_is_pruned_but_not_before_half_its_budget():
 def test_a_slow_starter_is_spared_while_it_rises():
     assert stopped_at([0, 0, 0, 0, 0.05, 0.1, 0.2, 0.4, 0.7, 0.9]) is None
     assert stopped_at([0, 0, 0, 0, 0.05, 0.1, 0.1, 0.1, 0.1, 0.1]) == 8
+    assert stopped_at([0.001 * tenth for tenth in range(10)]) == 5  # creeping is not rising
 
 
 def test_a_dip_or_a_tie_is_no_reason_to_prune():

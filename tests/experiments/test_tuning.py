@@ -1,4 +1,5 @@
 import json
+import resource
 import subprocess
 
 import optuna
@@ -165,6 +166,20 @@ def test_a_flag_fixes_a_searched_setting_and_a_url_is_not_stored(config, tmp_pat
     assert [list(found.params) for found in stored_trials(None, url)] == [["learner.rate"]] * 2
     assert load_config(tmp_path / "out" / "best.toml").learner.layers == (5,)
     assert "secret" not in (tmp_path / "out" / "study.json").read_text()
+
+
+def test_a_database_that_cannot_grow_gets_one_line_and_still_opens(config, tmp_path, pretend):
+    pretend(lambda config: config.learner.rate)
+    tune(config, tmp_path, trials=2)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    try:
+        with pytest.raises(RobosoccerError, match=r"cannot use .*study\.db: disk I/O error$"):
+            resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, limits[1]))
+            tune(config, tmp_path, trials=3)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert states(tmp_path) == ["COMPLETE"] * 2
+    assert len(tune(config, tmp_path, trials=3).finished) == 3
 
 
 def test_a_full_disk_stops_the_study_and_fails_no_trial(config, tmp_path, full_disk, monkeypatch):
