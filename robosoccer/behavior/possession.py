@@ -13,7 +13,7 @@ ARRIVAL_SPEED = 0.6  # m/s of a pass at its receiver: it dies at the feet, and r
 _STAND_OFF = 0.22  # m from the ball, which keeps the toes clear of it
 _ARC = 0.6  # rad round the ball that a robot looks ahead; with more it would cut the corner and tread on the ball
 _ROLLING = 0.15  # m/s
-_BLOCK_WIDTH = 0.1  # m to either side within which the feet stop a ball
+_BLOCK_WIDTH = 0.2  # m to either side. The feet cover 0.13 m, but trying beats turning to run after the ball
 
 
 @kernel

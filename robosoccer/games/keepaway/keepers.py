@@ -75,7 +75,6 @@ def follow_ball(plan: Record, keepers: Records, ball: Record) -> bool:
             plan.kicker, plan.on_ball, plan.shield_ticks = plan.on_ball, plan.receiver, 0
         elif able and plan.ticks_left > 0:
             return False
-        plan.job = Job.FETCH
 
     rest, fetcher, shortest = resting_place(ball), plan.on_ball, math.inf
     for i in range(len(keepers)):
@@ -86,7 +85,9 @@ def follow_ball(plan: Record, keepers: Records, ball: Record) -> bool:
             fetcher, shortest = i, distance
     plan.on_ball, robot = fetcher, keepers[fetcher]
     near = length(ball.position - robot.position) < CONTROL_DISTANCE
-    return near and length(ball.velocity) < CONTROL_SPEED and robot.motion != Motion.FALLEN
+    has_ball: bool = near and length(ball.velocity) < CONTROL_SPEED and robot.motion != Motion.FALLEN
+    plan.job = Job.HOLD.value if has_ball else Job.FETCH.value
+    return has_ball
 
 
 @kernel

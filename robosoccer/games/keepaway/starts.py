@@ -1,5 +1,7 @@
 """Random starting positions: as in the benchmark, keepers in three corners and the takers in the fourth."""
 
+import math
+
 import numpy as np
 
 from robosoccer.core.arrays import Floats, Ints
@@ -11,11 +13,12 @@ from robosoccer.games.keepaway.settings import KeepawaySettings
 
 _KEEPER_CORNERS = (-1 - 1j, 1 - 1j, 1 + 1j)  # the ball is in the first; any further keepers start in the middle
 _TAKER_CORNER = -1 + 1j
-_CORNER, _SCATTER = 0.35, 0.05  # of the field's side: from the centre along both axes, and to either side of that
+_CORNER, _SCATTER = 0.33, 0.09  # of the field's side: from the centre along both axes, and to either side of that
+_BALL_CORNER = 0.28  # further in, so that its keeper fits behind it
 _BEHIND_BALL = 0.3  # m; the first keeper has the ball, so it decides at once
 _ELBOW_ROOM = 0.5  # m between robots
 _HEAD_START = 1.0  # m between the ball and everybody else
-_LOOK = 0.5  # rad to either side of facing the ball
+_LOOK = 0.5  # rad to either side of facing the ball, for the first keeper; the others face anywhere
 
 
 @kernel
@@ -28,7 +31,7 @@ def _lay_out(dice: Ints, keepers: int, size: float, poses: Floats, balls: Floats
     """Fill `poses` [n, R, 3] and `balls` [n, 2]."""
     places = np.empty(poses.shape[1], np.complex128)
     for row in range(len(dice)):
-        ball = _scattered(dice, row, _KEEPER_CORNERS[0] * (_CORNER - _SCATTER) * size, _SCATTER * size)
+        ball = _scattered(dice, row, _KEEPER_CORNERS[0] * _BALL_CORNER * size, _SCATTER * size)
         balls[row, 0], balls[row, 1] = ball.real, ball.imag
         places[0] = ball + _BEHIND_BALL * direction(ball) * unit(uniform(dice, row, -_LOOK, _LOOK))
         for slot in range(1, len(places)):
@@ -44,7 +47,8 @@ def _lay_out(dice: Ints, keepers: int, size: float, poses: Floats, balls: Floats
         for slot, place in enumerate(places):
             pose = poses[row, (first + slot) % keepers if slot < keepers else slot]
             pose[0], pose[1] = place.real, place.imag
-            pose[2] = wrap(bearing(ball - place) + uniform(dice, row, -_LOOK, _LOOK))
+            look = math.pi if slot else _LOOK
+            pose[2] = wrap(bearing(ball - place) + uniform(dice, row, -look, look))
 
 
 def draw_starts(settings: KeepawaySettings, seeds: Ints) -> Placement:
