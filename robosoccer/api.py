@@ -85,7 +85,6 @@ def watch(
 
     `source` and `game` are as for `evaluate`. The other keywords are `size`, `fps`, `speed` and `camera`.
     """
-    from robosoccer.experiments.evaluation import settings_for
     from robosoccer.policies.catalog import load_policy
     from robosoccer.viewer import watch as viewer
     from robosoccer.viewer.recording import Recording
@@ -97,6 +96,8 @@ def watch(
     if isinstance(source, str | Path) and not meant_as_recording(Path(source).expanduser()):
         source = load_policy(source)
     if not isinstance(source, str | Path | Recording):
+        from robosoccer.experiments.evaluation import settings_for
+
         settings = settings_for(source, game)
         return viewer.watch(source, settings, engine=engine, seed=seed or 0, on_episode=on_episode, **options)
     if engine or game:

@@ -21,7 +21,15 @@ PAGES = [
     if BLOCK.search(page.read_text(encoding="utf-8"))
 ]
 # What the sizes in a notebook's "parameters" cell become.
-SMALL = {"STEPS": 300, "EPISODES": 2, "SEEDS": 1, "TRIALS": 2, "VIDEO_SIZE": (128, 72)}
+SMALL = {
+    "STEPS": 300,
+    "EPISODES": 2,
+    "SEEDS": 1,
+    "TRIALS": 2,
+    "FINAL_SEEDS": 1,
+    "WORKERS": None,
+    "VIDEO_SIZE": (128, 72),
+}
 
 
 @pytest.fixture(autouse=True)

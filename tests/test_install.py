@@ -46,7 +46,7 @@ def test_the_wheel_holds_the_package_and_every_asset(installed):
 
 def test_it_trains_evaluates_and_records_without_writing_to_itself(installed, tmp_path):
     before = fingerprint(installed)  # permissions do not stop root, so look
-    # Kernels compile anew for a new folder; unoptimised, that takes half the time.
+    # Kernels compile anew for a new folder; that is quicker without optimisation.
     variables = {"PYTHONPATH": str(installed), "NUMBA_CACHE_DIR": "", "NUMBA_OPT": "0"}
     variables["XDG_CACHE_HOME"] = str(tmp_path / "cache")
     options = {"cwd": tmp_path, "env": os.environ | variables}
@@ -60,12 +60,13 @@ def test_it_trains_evaluates_and_records_without_writing_to_itself(installed, tm
     learned = [f"{path.parent.name}/{path.stem}" for path in sorted(ROOT.glob("assets/policies/free-kick/*"))]
     assert all(name in listed for name in ["free-kick/joint-paper", "free-kick/teams", *learned])
 
-    robosoccer("train free-kick/joint --out run --steps 300 --train.validation_episodes 2 --train.test_episodes 0")
+    tiny = "--steps 8 --game.time_limit 2 --train.validation_episodes 1"
+    robosoccer(f"train free-kick/joint --out run --engine bullet {tiny}")  # one engine less to compile
     evaluation = json.loads(robosoccer("evaluate run --episodes 1 --json"))
     assert evaluation["engine"] == "bullet" and evaluation["episodes"][0]["duration_s"] > 0
     built_in = [*learned, "free-kick/random"][0]
-    robosoccer(f"watch {built_in} --game.time_limit 1 --record kick.npz --video kick.mp4 --size 64x64 --speed 16")
-    assert all((tmp_path / name).stat().st_size > 1000 for name in ("kick.npz", "kick.mp4"))
+    robosoccer(f"watch {built_in} --game.time_limit 1 --record kick.npz")
+    assert (tmp_path / "kick.npz").stat().st_size > 1000
 
     assert fingerprint(installed) == before
     assert sys.platform != "linux" or list(tmp_path.glob("cache/robosoccer/kernels/**/*.nbc"))

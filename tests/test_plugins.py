@@ -137,6 +137,7 @@ def test_a_config_trains_with_them_but_its_run_never_imports_them(capsys):
         command(f"watch {source} --engine planar --record take.npz")
         robosoccer.make_game(robosoccer.load_policy(source).game, "planar")
     robosoccer.make_game(robosoccer.read_run("theirs").config.game, "planar")
+    assert robosoccer.report("theirs").exists()
     command("train free-kick/joint --init theirs --steps 50 --learner.layers [8] --train.validation_episodes 1")
     record = Path("theirs/run.json")
     record.write_text(record.read_text().replace('"finished"', '"unfinished"'))

@@ -2,10 +2,7 @@
 
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
-
-from robosoccer.core.errors import RobosoccerError
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from robosoccer.games.play import Episode
@@ -42,28 +39,13 @@ def _report(episode: "Episode") -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from robosoccer.core.settings import checked, overridden
-    from robosoccer.games.catalog import game_settings
-    from robosoccer.policies.catalog import load_policy
-    from robosoccer.viewer.storage import meant_as_recording
+    from robosoccer.api import watch
     from robosoccer.viewer.video import Presentation
-    from robosoccer.viewer.watch import replay, watch
 
     given = vars(arguments)
-    presentation = checked(Presentation, {name: given[name] for name in Presentation.model_fields})
-    options: dict[str, Any] = {name: given[name] for name in (*_FILES, "episodes")}
-    options |= {"presentation": presentation, "progress": True}
-    if meant_as_recording(Path(arguments.source).expanduser()):
-        if arguments.engine or arguments.overrides:
-            raise RobosoccerError("a recording has been played already, so --engine and --game.KEY do not apply")
-        for take in replay(arguments.source, seed=arguments.seed, **options).takes:
-            _report(take.episode)
-    else:
-        policy = load_policy(arguments.source)
-        changes = {key.removeprefix("game."): value for key, value in arguments.overrides.items()}
-        own_game = str(changes.get("name", policy.game.name)).lower() == policy.game.name
-        settings = game_settings(overridden(policy.game.model_dump() if own_game else {}, changes))
-        watch(policy, settings, engine=arguments.engine, seed=arguments.seed or 0, on_episode=_report, **options)
+    options = {name: given[name] for name in (*_FILES, "episodes", "seed", "engine", *Presentation.model_fields)}
+    changes = {key.removeprefix("game."): value for key, value in arguments.overrides.items()}
+    watch(arguments.source, game=changes, progress=True, on_episode=_report, **options)
     for name in _FILES:
         if given[name]:
             print(f"wrote {given[name]}")

@@ -14,7 +14,7 @@ _OFF_FIELD = 20.0  # m
 _BALL_SPEED = 20.0  # m/s
 
 
-def observation_space(game: Game) -> Box:
+def observation_space(game: Game) -> Space[Any]:
     """One player's observation."""
     spec, arena = game.spec, game.spec.arena
     if getattr(game.settings, "task", ""):  # a user's own numbers, which could be anything
