@@ -1,6 +1,6 @@
 """How much faster an experiment finishes on several workers than on one. Run it on an idle machine.
 
-Each time is the wall time of the whole `robosoccer experiment` command, its start and its workers' included.
+It takes about two minutes. Each time is the wall time of the whole `robosoccer experiment` command.
 """
 
 import argparse
@@ -28,7 +28,7 @@ def seconds(folder: Path, name: str, seeds: int, steps: int, workers: int) -> fl
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--workers", type=int, default=2)
-    parser.add_argument("--steps", type=int, default=400_000, help="decisions in each run")
+    parser.add_argument("--steps", type=int, default=300_000, help="decisions in each run")
     arguments = parser.parse_args()
     seeds = 2 * arguments.workers
 
@@ -36,10 +36,12 @@ def main() -> None:
         folder = Path(scratch)
         (folder / "scaling.toml").write_text(EXPERIMENT)
         seconds(folder, "compile", 1, 2000, 1)
+        start = seconds(folder, "start", 1, 1, 1)
         one = seconds(folder, "one", seeds, arguments.steps, 1)
         many = seconds(folder, "many", seeds, arguments.steps, arguments.workers)
     print(f"{seeds} runs of {arguments.steps:,} steps: {one:.1f} s on 1 worker, {many:.1f} s on {arguments.workers}")
     print(f"{one / many:.2f} times as fast")
+    print(f"{(one - start) / (many - start):.2f} times without the {start:.1f} s that a command takes to start")
 
 
 if __name__ == "__main__":
