@@ -13,6 +13,7 @@ ARRIVAL_SPEED = 0.6  # m/s of a pass at its receiver: it dies at the feet, and r
 _STAND_OFF = 0.22  # m from the ball, which keeps the toes clear of it
 _ARC = 0.6  # rad round the ball that a robot looks ahead; with more it would cut the corner and tread on the ball
 _ROLLING = 0.15  # m/s
+_MARK_TIME = 0.001 + 0j  # m/s that keep the feet going: stopping and starting in quick turns topples a robot
 _BLOCK_WIDTH = 0.2  # m to either side. The feet cover 0.13 m, but trying beats turning to run after the ball
 
 
@@ -59,6 +60,8 @@ def receive(order: Record, robots: Records, me: int, ball: Record) -> None:
         line = direction(ball.velocity)
         on_line = ball.position + line * dot(robot.position - ball.position, line)
         step_to(order, robot, on_line, bearing(-line), MAX_FORWARD)
+        if order.walk == 0:
+            order.walk = _MARK_TIME
     else:
         rest = resting_place(ball)
         way = direction(rest - robot.position)
