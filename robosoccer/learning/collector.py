@@ -98,6 +98,10 @@ class Collector:
         )
         return transitions, self._finish(turn, over)
 
+    def ended(self, seats: Ints) -> Bools:
+        """[n] whether the episode of each of `seats` [n] is over."""
+        return ~self.running[self._world_of[seats]]
+
     def _finish(self, turn: Turn, over: Bools) -> Endings:
         self.running &= ~over
         goals = self.game.spec.score == "goal rate"

@@ -60,8 +60,10 @@ class TrainSettings(Settings):
     """Gradient steps that a model takes for each decision it has a part in; fractions add up."""
     reward_scale: float = Field(1.0, gt=0.0, le=1e6)
     """Multiplies the rewards that learners see."""
-    mirror: bool = False
-    """Also remember each free-kick transition with left and right changed over."""
+    n_step: int = Field(1, ge=1, le=100)
+    """Decisions whose rewards are added up into one remembered transition."""
+    final_rate: _Share = 1.0
+    """The share of the learning rates that is left at the end of the budget. They fall to it in a straight line."""
     validate_every: _Count = 0
     """Decisions between validations. Without this or the next, a run validates 20 times."""
     validate_every_episodes: _Count = 0
@@ -145,8 +147,6 @@ def _layered(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str,
     for pair in _EITHER_OR:
         if any(new.get(key) for key in pair):
             train.update(dict.fromkeys(pair, 0))
-    if any(changes.get("game", {}).get(key) for key in PLUGIN_KEYS):
-        train.pop("mirror", None)  # a user's code may favour one side
     was, now = (ALGORITHMS.get(str(layer.get("learner", {}).get("algorithm")).lower()) for layer in (table, changes))
     if was and now:
         for key in was.model_fields.keys() - now.model_fields.keys():
@@ -171,8 +171,6 @@ def _checked(table: Mapping[str, Any]) -> Config:
         raise RobosoccerError(f"train.worlds: {engine} takes at most {MAX_WORLDS[engine]}, got {train.worlds}")
     if game.name != "free-kick" and not learner.discrete and not getattr(game, "task", ""):
         raise RobosoccerError(f"{game.name} has discrete actions, so it needs dqn, not {learner.algorithm}")
-    if game.name != "free-kick" and train.mirror:
-        raise RobosoccerError(f"train.mirror is for the free kick; {game.name}'s variables have no left and right")
     if learner.discrete and explore.noise:
         raise RobosoccerError(f"explore.noise is for continuous actions; {learner.algorithm} explores by epsilon")
     return Config(game, team, learner, explore, train)

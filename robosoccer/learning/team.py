@@ -10,7 +10,6 @@ from robosoccer.core.arrays import Ints
 from robosoccer.learning.collector import Transitions
 from robosoccer.learning.config import Config
 from robosoccer.learning.learners.learner import Learner
-from robosoccer.learning.mirror import Mirror
 from robosoccer.policies.wiring import Outputs, Seats
 
 
@@ -22,7 +21,6 @@ class Team:
         self.seats = seats
         self.learners = learners
         self._reward_scale = config.train.reward_scale
-        self._mirror = Mirror(wiring) if config.train.mirror else None
         # When several seats decide at once and share a model, their transitions are one decision between them.
         together = 1 if wiring.turn_based else wiring.seats // wiring.models
         self._updates_per_transition = config.train.updates_per_decision / together
@@ -47,8 +45,6 @@ class Team:
             for first in range(0, len(own.seats), self._portion):
                 portion = own.select(slice(first, first + self._portion))
                 learner.remember(*portion[1:])
-                if self._mirror:
-                    learner.remember(*self._mirror(portion)[1:])
                 if updating:
                     earned = len(portion.seats) * self._updates_per_transition
                     updates, self._owed[model] = divmod(self._owed[model] + earned, 1.0)

@@ -62,7 +62,7 @@ def resume(
     out = Path(out)
     if (run := runs.read_run(out)).finished:
         return run
-    config = load_config(run.config, {**plugins, "train.mirror": run.config.train.mirror})
+    config = load_config(run.config, plugins)
     if config.plugins != run.plugins:
         needs = _flags(run.plugins).strip() or "no plugins"
         raise RobosoccerError(f"{out} was trained with {needs}; resuming needs the same, given by you")

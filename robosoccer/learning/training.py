@@ -12,6 +12,7 @@ from robosoccer.core.errors import RobosoccerError
 from robosoccer.games.catalog import make_game
 from robosoccer.games.game import MAX_SEED
 from robosoccer.games.play import Episode, play, scores
+from robosoccer.learning.chains import Chains
 from robosoccer.learning.collector import Collector
 from robosoccer.learning.config import Config
 from robosoccer.learning.explore import epsilon_after, explored
@@ -51,11 +52,13 @@ class Training:
         self.rng = np.random.default_rng(train.seed)
         sizes = self.wiring.input_size, self.wiring.output_size
         seeds = self.rng.integers(MAX_SEED, size=self.wiring.models).tolist()
+        learner_settings = config.learner.model_copy(update={"gamma": config.learner.gamma**train.n_step})
         try:
-            self.team = Team(seats, [make_learner(config.learner, *sizes, seed) for seed in seeds], config)
+            self.team = Team(seats, [make_learner(learner_settings, *sizes, seed) for seed in seeds], config)
         except MemoryError as error:
             raise RobosoccerError(f"lower learner.memory or team.meta_state: {error}") from None
         self.collector = Collector(self.game, seats)
+        self._chains = Chains(seats, train.n_step, config.learner.gamma)
         if init:
             for model, learner in enumerate(self.team.learners):
                 learner.load_layers(init.models[model % len(init.models)])
@@ -68,7 +71,7 @@ class Training:
 
     def advance(self) -> None:
         """One decision in every world, and the updates that they earn."""
-        collector, tally, explore = self.collector, self.tally, self.config.explore
+        collector, tally, explore, train = self.collector, self.tally, self.config.explore, self.config.train
         self._start_episodes()
         if not collector.running.any():
             return
@@ -78,6 +81,11 @@ class Training:
         tally.steps += int(np.count_nonzero(collector.running))
         transitions, ended = collector.step(outputs)
         tally.add_episodes(ended, self.game.spec)
+        if train.n_step > 1:
+            transitions = self._chains.join(transitions, collector.ended(transitions.seats))
+        if train.final_rate < 1:
+            for learner in self.team.learners:
+                learner.scale_rates(1 - (1 - train.final_rate) * min(self.spent / self.budget, 1))
         for updates, losses in self.team.learn(transitions, updating=warm):
             tally.add_updates(updates, losses)
 
@@ -183,7 +191,7 @@ class Training:
         """Everything that the rest of the run depends on: a table for JSON, and arrays."""
         table = {"tally": asdict(self.tally), "rows": self.rows, "rng": self.rng.bit_generator.state}
         arrays = prefixed("team", self.team.state()) | prefixed("collector", self.collector.state())
-        return table, arrays | prefixed("kept", named_layers(self._kept))
+        return table, arrays | prefixed("chains", self._chains.state()) | prefixed("kept", named_layers(self._kept))
 
     def restore(self, table: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> None:
         self.tally = Tally(**table["tally"])
@@ -191,4 +199,5 @@ class Training:
         self.rng.bit_generator.state = table["rng"]
         self._kept = unnamed_layers(under("kept", arrays))
         self.team.restore(under("team", arrays))
+        self._chains.restore(under("chains", arrays))
         self.collector.restore(under("collector", arrays))

@@ -1,10 +1,7 @@
 """A few free-kick actions for learners that pick one from a list."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from robosoccer.core.arrays import Floats, Ints
 from robosoccer.games.free_kick.layout import ACTION_SIZE, FORWARD, KICK_SELECTOR, LEFT, TURN, WALK_SELECTOR
 
 
@@ -28,15 +25,3 @@ MACROS = {
     "aim left": _macro(turn=0.15),  # a kick goes along the heading, so aiming takes turns of a few degrees
     "aim right": _macro(turn=-0.15),
 }
-
-
-def action_signs() -> Floats:
-    """[5] what each number of an action is multiplied by when left and right change places."""
-    signs = np.ones(ACTION_SIZE, np.float32)
-    signs[[LEFT, TURN]] = -1.0
-    return signs
-
-
-def mirror_images(macros: Sequence[tuple[float, ...]]) -> Ints:
-    """[macros] the index of the macro that does the same to the other side."""
-    return np.array([macros.index(tuple(np.array(macro) * action_signs())) for macro in macros])

@@ -13,9 +13,9 @@ from pydantic import Field, model_validator
 from robosoccer.core.arrays import Floats, Ints
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.settings import Settings
-from robosoccer.games.free_kick.layout import ACTION_SIZE, OBSERVATION_SIZE
+from robosoccer.games.free_kick.layout import ACTION_SIZE, LEFT, OBSERVATION_SIZE, TURN
 from robosoccer.games.game import Actions, Game, Turn
-from robosoccer.policies.features import COMMON, EGOCENTRIC_SIGNS, egocentric, keepaway_scales
+from robosoccer.policies.features import COMMON_FEATURES, ROBOT_FEATURES, egocentric, keepaway_scales
 from robosoccer.policies.macros import MACROS
 from robosoccer.policies.team import TeamSettings
 
@@ -78,7 +78,7 @@ class Wiring(Settings):
     def view_size(self) -> int:
         """Features of one observation."""
         if self.team.features == "egocentric":
-            return COMMON + self.robots * (len(EGOCENTRIC_SIGNS) - COMMON)
+            return COMMON_FEATURES + self.robots * ROBOT_FEATURES
         return self.observation_size
 
     @property
@@ -131,6 +131,8 @@ class Seats:
         self._scales = keepaway_scales(wiring.players, wiring.observation_size, wiring.field_size)
         self._fresh = np.ones((game.worlds, wiring.seats), bool)  # has seen nothing of this episode
         self._holder = np.zeros(game.worlds, np.int64)  # whose view a joint seat takes in a turn-based game
+        # How egocentric features turned each seat's last view round, which its actions have to undo.
+        self._mirrored, self._swapped = np.zeros((2, self.count), bool)
 
     def reset(self, worlds: Ints) -> None:
         """New episodes begin in `worlds` [n]."""
@@ -166,9 +168,8 @@ class Seats:
         else:
             seen = turn.observation[seats, 0]  # the game is fully observed, so one player's state is the team's
         if wiring.team.features == "egocentric":
-            others = (turn.observation[seats, player] for player in range(1, wiring.robots))
-            own_parts = (egocentric(other, self._goal_x)[:, COMMON:] for other in others)
-            return np.concatenate([egocentric(seen, self._goal_x), *own_parts], axis=1)
+            view, self._mirrored[seats], self._swapped[seats] = egocentric(seen, wiring.robots, self._goal_x)
+            return view
         return seen * self._scales if wiring.team.features == "scaled" else seen
 
     def actions(self, seats: Ints, outputs: Outputs) -> Actions:
@@ -177,6 +178,9 @@ class Seats:
         parts = self._macros[wiring.split(outputs)] if wiring.macros else wiring.split(outputs)
         actions = np.zeros((self.count, wiring.players // wiring.seats, *parts.shape[2:]), parts.dtype)
         actions[seats] = parts  # a joint seat in a turn-based game speaks for whoever has the ball
+        if wiring.team.features == "egocentric":
+            actions[..., LEFT : TURN + 1] *= np.where(self._mirrored, -1, 1)[:, None, None]
+            actions = np.where(self._swapped[:, None, None], actions[:, ::-1], actions)
         return actions.reshape(self._worlds, wiring.players, *parts.shape[2:])
 
     def by_model(self, seats: Ints) -> list[Ints | slice]:

@@ -33,8 +33,8 @@ def test_a_preset_is_what_its_name_says_and_survives_being_saved(name):
     assert config.train.engine != "bullet"
     assert load_config(tomllib.loads(config.to_toml())) == config
     if "paper" in name:
-        plain = (config.team.features, config.train.mirror, config.train.reward_scale, config.explore.noise)
-        assert plain == ("raw", False, 1.0, 0.0)
+        plain = (config.team.features, config.train.n_step, config.train.reward_scale, config.explore.noise)
+        assert plain == ("raw", 1, 1.0, 0.0)
         assert config.train.updates_per_decision == 1
 
 
@@ -65,11 +65,6 @@ def test_a_mistake_gets_one_line_with_its_cause(overrides, message):
         load_config("free-kick/joint", overrides)
     assert message in str(error.value)
     assert "\n" not in str(error.value)
-
-
-def test_keepaway_cannot_be_mirrored():
-    with pytest.raises(RobosoccerError, match="is for the free kick"):
-        load_config("keepaway/joint", {"train.mirror": True})
 
 
 def test_a_wrong_source_is_named(tmp_path):
@@ -129,12 +124,6 @@ def test_another_algorithm_does_not_hide_a_misspelt_key(tmp_path):
     (tmp_path / "mine.toml").write_text('preset = "free-kick/joint"\nlearner.gama = 0.9\n')
     with pytest.raises(RobosoccerError, match="did you mean 'gamma'"):
         load_config(tmp_path / "mine.toml", {"learner.algorithm": "sac"})
-
-
-def test_a_users_own_game_is_mirrored_only_on_request():
-    mirrored = load_config("free-kick/joint", {"train.mirror": True})
-    assert not load_config(mirrored, {"game.opponents": "mine:left_back"}).train.mirror
-    assert load_config(mirrored, {"game.opponents": "mine:left_back", "train.mirror": True}).train.mirror
 
 
 def test_configs_and_the_list_need_no_heavy_imports():

@@ -280,7 +280,7 @@ def test_init_that_does_not_fit_leaves_no_folder(unbroken, tmp_path, config, mes
 def test_resume_imports_a_plugin_only_when_the_user_names_it_again(tmp_path, monkeypatch):
     (tmp_path / "paymaster.py").write_text("def pay(state, turn):\n    return turn.reward * 2\n")
     monkeypatch.syspath_prepend(tmp_path)
-    config = tiny(game={"reward": "paymaster:pay"}, train={"mirror": True})
+    config = tiny(game={"reward": "paymaster:pay"})
     with pytest.raises(ZeroDivisionError):
         train(config, tmp_path / "run", on_validation=lambda row: 1 / 0)
     del sys.modules["paymaster"]

@@ -9,26 +9,59 @@ from robosoccer.policies.features import egocentric
 from robosoccer.policies.team import TeamSettings
 from robosoccer.policies.wiring import Seats, wire
 
-IN_REACH, GOAL_MISS, MATE_MISS = 25, 30, 31
+IN_REACH, LEFT_POST, RIGHT_POST, MATE_MISS = 28, 30, 31, 34
+SIDEWAYS = [1, 2, 4, 5, 7, 9, 11, 12]  # every y and heading in the state
 
 
 def features(heading, ball=(2.5, 1.0), velocity=(0.0, 0.0)):
     state = [2.5, 0.7, heading, 2.5, 3.0, 0.0, *ball, *velocity, 3.5, 0.7, 0.2, 0, 0, 0, 1, 0]
-    return egocentric(np.float32([state]), 4.5)[0]
+    return egocentric(np.float32([state]), 1, 4.5)[0][0]
 
 
 def test_things_are_seen_from_the_robot():
-    seen = features(math.pi / 2, velocity=(0.1, 0.0))
+    seen = features(math.pi / 2, velocity=(0.7, 0.0))
     assert seen[0] == -0.5  # 8 s on the clock
-    assert seen[6:12] == pytest.approx([1, 0, 0.5, 0, 0, -0.1], abs=1e-6)  # the ball: ahead, near, rolling right
-    assert seen[14:18] == pytest.approx([1, 0, 0, -1], abs=1e-6)  # the teammate ahead, the defender on the right
+    # The ball is ahead and near, and rolls 0.7 m to the right.
+    assert seen[14:22] == pytest.approx([1, 0, 0.5, 0, 0.3, -0.7, 0, -0.7], abs=1e-6)
 
 
 def test_the_aim_changes_sign_where_a_kick_would_hit():
-    at_goal = math.atan2(-1.0, 2.0)
-    assert features(at_goal)[GOAL_MISS] == pytest.approx(0, abs=1e-6)
-    assert features(at_goal - 0.1)[GOAL_MISS] > 0.25 > -0.25 > features(at_goal + 0.1)[GOAL_MISS]
+    at_goal = features(math.atan2(-1.0, 2.0))
+    assert at_goal[LEFT_POST] > 0.25 > -0.25 > at_goal[RIGHT_POST]
+    assert features(math.atan2(-0.3, 2.0))[LEFT_POST] == pytest.approx(0, abs=1e-6)
     assert features(math.pi / 2)[MATE_MISS] == pytest.approx(0, abs=1e-6)
+
+
+def seen_and_done(wrapper, discrete, states):
+    """The inputs for `states` [64, 18] of the taker, and the actions that some fixed outputs then give."""
+    game = make_game("free-kick", "planar", 64)
+    seats = Seats(wire(game, TeamSettings(wrapper=wrapper, features="egocentric"), discrete), game)
+    both = np.stack([states, states[:, [3, 4, 5, 0, 1, 2, *range(6, 18)]]], axis=1)
+    turn, everyone = game.reset(np.arange(64), np.arange(64)), np.arange(seats.count)
+    inputs = seats.observe(turn._replace(observation=np.ascontiguousarray(both)), everyone)
+    rng, size = np.random.default_rng(1), seats.wiring.output_size
+    outputs = rng.integers(size, size=seats.count) if discrete else rng.uniform(-1, 1, (seats.count, size))
+    return inputs, seats.actions(everyone, outputs)
+
+
+@pytest.mark.parametrize("discrete", [False, True])
+@pytest.mark.parametrize("wrapper", ["independent", "joint"])
+def test_both_wings_look_alike_and_get_mirrored_actions(wrapper, discrete):
+    states = np.random.default_rng(0).normal(0.0, 1.0, (64, 18)).astype(np.float32)
+    inputs, actions = seen_and_done(wrapper, discrete, states)
+    states[:, SIDEWAYS] *= -1
+    mirrored_inputs, mirrored_actions = seen_and_done(wrapper, discrete, states)
+    mirrored_inputs[:, 1] *= -1  # the one number that tells the wings apart
+    assert mirrored_inputs == pytest.approx(inputs, abs=1e-6)
+    assert (mirrored_actions == actions * [1, 1, 1, -1, -1]).all()
+
+
+def test_a_joint_network_gives_the_same_jobs_to_robots_that_change_places():
+    states = np.random.default_rng(0).normal(0.0, 1.0, (64, 18)).astype(np.float32)
+    inputs, actions = seen_and_done("joint", False, states)
+    swapped_inputs, swapped_actions = seen_and_done("joint", False, states[:, [3, 4, 5, 0, 1, 2, *range(6, 18)]])
+    assert swapped_inputs == pytest.approx(inputs, abs=1e-6)
+    assert (swapped_actions == actions[:, ::-1]).all()
 
 
 def test_the_reach_flag_says_whether_the_game_would_accept_a_kick():
@@ -39,7 +72,7 @@ def test_the_reach_flag_says_whether_the_game_would_accept_a_kick():
 
 
 def test_features_are_finite_when_everything_is_in_one_place():
-    assert np.isfinite(egocentric(np.zeros((1, 18), np.float32), 0.0)).all()
+    assert np.isfinite(egocentric(np.zeros((1, 18), np.float32), 2, 0.0)[0]).all()
 
 
 def test_scaled_keepaway_variables_are_shares_of_the_field_and_of_a_half_turn():

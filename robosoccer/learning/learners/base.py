@@ -24,7 +24,8 @@ class ModelLearner:
     """A `Learner` around one of our SB3 models.
 
     Beyond SB3's interface, such a model has `settings`, `networks` (the acting one first), `optimizers()` by name,
-    `figures()` of its last `train`, `warm_up()` for a start from a policy, and `extra_state()`, views of the rest.
+    `figures()` of its last `train`, `scale_rates(share)`, `warm_up()` for a start from a policy, and `extra_state()`,
+    views of the rest.
     """
 
     def __init__(self, model: Any) -> None:
@@ -63,6 +64,9 @@ class ModelLearner:
         if not finite or not all(map(math.isfinite, figures.values())):
             raise Diverged.by(self.model._n_updates)
         return figures
+
+    def scale_rates(self, share: float) -> None:
+        self.model.scale_rates(share)
 
     def layers(self) -> list[Layer]:
         views = (layer_views(self._acting.weights, layer) for layer in self._acting.layers)

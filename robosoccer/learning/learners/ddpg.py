@@ -112,6 +112,11 @@ class CompiledTD3(TD3):
         names = ("loss", "mean_q", "active_share") if self.settings.critic_output == "relu" else ("loss", "mean_q")
         return {name: self.logger.name_to_value[f"train/{name}"] for name in names}
 
+    def scale_rates(self, share: float) -> None:
+        for name, optimizer in self.optimizers().items():
+            rate = self.rules[f"{name}_rate"] = share * getattr(self.settings, f"{name}_rate")
+            update_learning_rate(optimizer, rate)
+
     def warm_up(self) -> None:
         self.counts[WARMUP_LEFT] = self.settings.critic_warmup
 

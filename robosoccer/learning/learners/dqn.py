@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from stable_baselines3 import DQN
+from stable_baselines3.common.utils import update_learning_rate
 from torch import nn
 
 from robosoccer.learning.learners.dqn_step import DQN_RULE, OPTIMIZERS, train_dqn
@@ -96,6 +97,10 @@ class CompiledDQN(DQN):
     def figures(self) -> dict[str, float]:
         logged = self.logger.name_to_value
         return {"loss": logged["train/loss"], "mean_q": logged["train/mean_q"]}
+
+    def scale_rates(self, share: float) -> None:
+        rate = self.rules["rate"] = share * self.settings.rate
+        update_learning_rate(self.policy.optimizer, rate)
 
     def warm_up(self) -> None:
         """A Q-network is its own critic, so it needs none."""

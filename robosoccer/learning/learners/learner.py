@@ -48,6 +48,9 @@ class Learner(Protocol):
         to make, or nothing stored, the result is empty.
         """
 
+    def scale_rates(self, share: float) -> None:
+        """Make the next updates with this share of the settings' learning rates."""
+
     def layers(self) -> list[Layer]:
         """A copy of the acting network: ReLU between layers, then tanh, or argmax for DQN."""
 

@@ -42,6 +42,7 @@ class SeededSAC(SAC):
         for optimizer in self.optimizers().values():
             start_moments(optimizer)
         self.settings = settings
+        self._rate_share = 1.0
         self.networks = (
             share(linear_layers(self.actor.latent_pi, self.actor.mu), [], self.actor.optimizer),
             share([self._spread], [], self.actor.optimizer),
@@ -67,10 +68,13 @@ class SeededSAC(SAC):
             losses.append(self.logger.name_to_value["train/critic_loss"])
         self.logger.record("train/critic_loss", float(np.mean(losses)))
 
+    def scale_rates(self, share: float) -> None:
+        self._rate_share = share
+
     def _update_learning_rate(self, optimizers: Any) -> None:
         for name, optimizer in self.optimizers().items():
             rate = self.settings.actor_rate if name == "actor" else self.settings.critic_rate
-            update_learning_rate(optimizer, 0.0 if self.counts[0] and name != "critic" else rate)
+            update_learning_rate(optimizer, 0.0 if self.counts[0] and name != "critic" else self._rate_share * rate)
 
     def figures(self) -> dict[str, float]:
         memory, logged = self.replay_buffer, self.logger.name_to_value

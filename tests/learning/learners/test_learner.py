@@ -160,3 +160,14 @@ def test_a_relu_critic_starts_alive_on_every_input(new_learner, feed):
         learner = new_learner("ddpg", seed=seed, critic_output="relu")
         feed(learner, 100)
         assert learner.learn(1)["active_share"] == 1.0
+
+
+@every_kind
+def test_scaled_rates_give_the_updates_of_lower_settings(new_learner, feed, algorithm, options):
+    keys = ["rate"] if algorithm == "dqn" else ["actor_rate", "critic_rate"]
+    scaled, lower = (new_learner(algorithm, **options, **dict.fromkeys(keys, rate)) for rate in (2**-8, 2**-10))
+    scaled.scale_rates(0.25)
+    for learner in (scaled, lower):
+        feed(learner, 100)
+        learner.learn(4)
+    np.testing.assert_equal(scaled.state(), lower.state())
