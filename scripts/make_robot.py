@@ -11,7 +11,7 @@ import numpy as np
 from robosoccer.core import nao
 from robosoccer.core.assets import asset
 
-# Not the NAO's (100 to 400): with it the solver converges in 20 iterations instead of 50. It adds no outside force.
+# Not the NAO's (100 to 400): with it the solver converges in 15 iterations instead of 50. It adds no outside force.
 EXTRA_FOOT_INERTIA = 5000  # kg mm^2
 
 Shape = tuple[str, dict[str, object], nao.Vector]  # kind, size, centre

@@ -13,7 +13,7 @@ def test_the_stored_fit_is_for_todays_robot_and_physics():
 
 @pytest.mark.parametrize(
     ("old", "new", "stale"),
-    [("_SOLVER_ITERATIONS = 20", "_SOLVER_ITERATIONS = 21", True), ("# Two separate", "# Some separate", False)],
+    [("_SOLVER_ITERATIONS = 15", "_SOLVER_ITERATIONS = 16", True), ("# Two separate", "# Some separate", False)],
 )
 def test_the_hash_follows_the_physics_and_not_the_comments(tmp_path, monkeypatch, old, new, stale):
     today = physics_hash()

@@ -9,14 +9,16 @@ import numpy as np
 from robosoccer.core import field, nao
 from robosoccer.core.arrays import Floats
 from robosoccer.core.assets import asset
+from robosoccer.core.errors import RobosoccerError
 from robosoccer.engines.bullet.client import pybullet
 from robosoccer.engines.bullet.tuning import Tuning
 from robosoccer.engines.gait import FRAME
 
 # Two separate steps, not numSubSteps: PyBullet multiplies the torque limits by the number of substeps.
 STEPS_PER_FRAME = 2
-_SOLVER_ITERATIONS = 20
+_SOLVER_ITERATIONS = 15  # the walk is as steady as with 20, and begins to suffer at 12
 _FLOOR_HALF_SIZE = 30.0  # m; robots fall more often on a plane than on a box
+_MAX_ROBOTS = 24  # each has a bit of a collision mask
 _BOUNCE = 0.8  # PyBullet multiplies those of the two bodies
 _BALL_SURFACE = {
     "lateralFriction": 0.4,
@@ -37,6 +39,8 @@ class World:
     """Good for one episode: only a new client is free of the contacts and motor targets of the last."""
 
     def __init__(self, robots: int, goal_line: float | None) -> None:
+        if robots > _MAX_ROBOTS:
+            raise RobosoccerError(f"the bullet engine takes at most {_MAX_ROBOTS} robots, not {robots}")
         self.client = pybullet.connect(pybullet.DIRECT)
         self.close = weakref.finalize(self, pybullet.disconnect, self.client)
         self._call(pybullet.setGravity, 0, 0, -9.81)
@@ -50,7 +54,7 @@ class World:
         sphere = self._call(pybullet.createCollisionShape, pybullet.GEOM_SPHERE, field.BALL_RADIUS)
         self.ball = self._call(pybullet.createMultiBody, field.BALL_MASS, sphere)
         self._call(pybullet.changeDynamics, self.ball, -1, **_BALL_SURFACE, **_UNDAMPED)
-        self.robots = [self._load_robot() for _ in range(robots)]
+        self.robots = [self._load_robot(index) for index in range(robots)]
         # PyBullet places and reports a body by its centre of mass, not by its frame.
         self._chest = self._call(pybullet.getDynamicsInfo, self.robots[0], -1)[3]
         if goal_line is not None:
@@ -74,10 +78,13 @@ class World:
             self._fixture((front + depth, y, height), 0.0, pybullet.GEOM_BOX, halfExtents=(depth, 0.01, height))
         self._fixture((front + 2 * depth, 0, height), 0.0, pybullet.GEOM_BOX, halfExtents=(0.01, field.POST_Y, height))
 
-    def _load_robot(self) -> int:
+    def _load_robot(self, index: int) -> int:
         model = str(asset("robot", "nao.urdf"))
         robot: int = self._call(pybullet.loadURDF, model, flags=pybullet.URDF_USE_INERTIA_FROM_FILE)
         self._call(pybullet.changeDynamics, robot, -1, **_UNDAMPED)
+        group = 64 << index  # above PyBullet's own groups; it spares the search for contacts within a robot
+        for link in range(-1, len(_JOINTS)):
+            self._call(pybullet.setCollisionFilterGroupMask, robot, link, group, ~group)
         for foot in _FEET:
             self._call(pybullet.changeDynamics, robot, foot, lateralFriction=1, restitution=_BOUNCE)
         for joint, motor in enumerate(_MOTORS):  # the array call takes no speed limit, but keeps the one set here
@@ -102,7 +109,7 @@ class World:
     # The next three run every frame, so they call PyBullet directly.
 
     def sense(self, sensed: Floats) -> complex:
-        """Fill `sensed` [R, 10] with each chest's position, quaternion and angular velocity; return the ball's place."""
+        """Fill `sensed` [R, 10] with each chest's position, quaternion and spin; return the ball's place."""
         client = self.client
         for row, body in enumerate(self.robots):
             position, orientation = pybullet.getBasePositionAndOrientation(body, client)

@@ -40,7 +40,7 @@ class Calibration(Settings):
     ball_slowing: float
     """m/s^2."""
     kick_speeds: tuple[float, ...]
-    """m/s at which the ball leaves, for each of KICK_RANGES. No smooth curve fits: the strike lasts one physics step."""
+    """m/s at which the ball leaves, for each of KICK_RANGES. A strike lasts one step, so no smooth curve fits."""
     kick_speed_spreads: tuple[float, ...]
     """Their standard deviations."""
     kick_bias: float
