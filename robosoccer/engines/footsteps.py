@@ -22,6 +22,7 @@ class Step(IntEnum):
     LINE_UP = 2
     PLANT = 3  # puts down the foot to stand on for a kick
     KICK = 4
+    SHIFT = 5  # both feet stay down while the weight moves over to the next support
 
 
 STRIDE = np.dtype(
@@ -80,9 +81,14 @@ def swing(stride: Record, frame: int) -> tuple[complex, float]:
 def motion(stride: Record) -> int:
     if stride.step == Step.REST:
         return Motion.STANDING.value
-    if stride.step == Step.WALK:
+    if stride.step == Step.WALK or stride.step == Step.SHIFT:
         return Motion.WALKING.value
     return Motion.LINING_UP.value if stride.step == Step.LINE_UP else Motion.STRIKING.value
+
+
+@kernel
+def both_feet_down(stride: Record) -> bool:
+    return bool(stride.step == Step.REST or stride.step == Step.SHIFT)
 
 
 @kernel
@@ -112,7 +118,7 @@ def _line_up(ball_local: complex, aim_local: float, side: float) -> tuple[comple
     move = (spot - me) * line
     far = clip((length(move) - 0.2) / 0.2, 0.0, 1.0)  # from afar, face the way of travel: that is the fast way
     turn = (1 - far) * heading + far * bearing(move)
-    close = abs(move.real) < 0.03 and -0.015 < move.imag * side < 0.04 and -0.04 < turn * side < 0.25
+    close = abs(move.real) < 0.03 and -0.015 < move.imag * side < 0.04 and -0.04 < turn * side < 0.15
     return move, turn, close and abs(around) <= _BEHIND and side == -kicking_side
 
 
@@ -141,8 +147,12 @@ def next_step(stride: Record, order: Record, position: complex, heading: float, 
     stride.frame, stride.frames = 0, gait.STEP_FRAMES
     facing = unit(stride.support_yaw)
     forward = left = turn = 0.0
-    if stride.step == Step.KICK:
-        stride.step = Step.REST  # to settle
+    wanted_still = order.kick == 0 and order.walk == 0 and order.turn == 0
+    # A rest follows each kick. Stepping straight out of one, with the weight between the feet, can topple the robot.
+    if stride.step == Step.KICK or (stride.step == Step.REST and wanted_still):
+        stride.step = Step.REST
+    elif stride.step == Step.REST:
+        stride.step = Step.SHIFT
     elif stride.step == Step.PLANT or order.kick > 0:
         seen = centre + (ball - position) * unit(yaw - heading)
         ball_local = (seen - stride.support) * facing.conjugate() - 1j * side * HIP_Y

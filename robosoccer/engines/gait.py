@@ -21,7 +21,7 @@ TURN_CHANGE = 0.2  # rad
 
 KICK_DISTANCE = 0.175  # m from the ankles to the ball's centre
 MIN_KICK_RANGE = 0.75  # m
-MAX_KICK_RANGE = 4.25
+MAX_KICK_RANGE = 3.75  # the motors give no more
 # The ball rolls about RANGE_PER_FOOT_SPEED metres further for each m/s of foot speed above IDLE_FOOT_SPEED.
 RANGE_PER_FOOT_SPEED = 3.9
 IDLE_FOOT_SPEED = 0.42

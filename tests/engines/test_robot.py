@@ -15,6 +15,7 @@ from robosoccer.engines.bullet.client import pybullet
 from robosoccer.engines.bullet.engine import BulletEngine
 from robosoccer.engines.bullet.legs import reach
 from robosoccer.engines.bullet.world import World
+from robosoccer.engines.fitting.drills import TOP_SPEEDS
 
 ROOT = Path(__file__).parents[2]
 
@@ -80,6 +81,17 @@ def test_walking_and_kicking_stay_within_the_motors_limits():
 def test_nothing_but_the_motors_holds_the_robot_up():
     state, _ = walk_up_and_kick(2, torso_mass=20)
     assert state.motion[0, 0] == Motion.FALLEN
+
+
+def test_stopping_and_starting_does_not_rock_the_robot():
+    engine, command, rng, tilts = BulletEngine(1, 1, None), Command(1, 1), np.random.default_rng(0), []
+    engine.place(np.arange(1), np.arange(1), Placement(np.zeros((1, 1, 3)), np.array([[20.0, 20.0]])))
+    for spell in range(160):
+        command.walk[0, 0] = spell % 2 * rng.choice([-1, 0, 1], 3) * TOP_SPEEDS
+        for _ in range(rng.integers(2, 9)):
+            engine.step(command, np.ones(1, bool))
+            tilts.append(2 * np.hypot(*engine.bodies(0).torsos[0, 3:5]))
+    assert max(tilts) < 0.08
 
 
 def test_pybullet_prints_nothing():

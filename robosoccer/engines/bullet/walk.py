@@ -15,7 +15,7 @@ from robosoccer.core.kernel import kernel
 from robosoccer.core.nao import ANKLE_HEIGHT, HIP_Y, TOE
 from robosoccer.core.state import Motion
 from robosoccer.engines.bullet.legs import reach
-from robosoccer.engines.footsteps import Step, footstep, motion, next_step, stance, stand, swing
+from robosoccer.engines.footsteps import Step, both_feet_down, footstep, motion, next_step, stance, stand, swing
 from robosoccer.engines.gait import FRAME, KICK_TIME, STEP_TIME, STRIKE_FRAME
 
 _KICK_LIFT = 0.028  # m
@@ -75,7 +75,7 @@ def _moving_foot(stride: Record, tuning: Record) -> tuple[complex, float, float]
     position, yaw = swing(stride, stride.frame)
     done = stride.frame / stride.frames
     if stride.step != Step.KICK:
-        lift = 0.0 if stride.step == Step.REST else tuning.lift
+        lift = 0.0 if both_feet_down(stride) else tuning.lift
         return position, lift * abs(math.sin(math.pi * done)) ** tuning.lift_shape, yaw
     # Draw back, swing through the ball on half a sine wave, and return.
     time, backswing = stride.frame * FRAME, _BACKSWING + _BACKSWING_PER_SPEED * stride.foot_speed
@@ -137,7 +137,7 @@ def _drive(robot: Record, stride: Record, balance: Record, tuning: Record, sense
         side, angles = 1.0 - 2 * leg, targets[6 * leg : 6 * leg + 6]
         moves = side == stride.side
         ankle = ((foot if moves else stride.support) - balance.torso) * facing.conjugate() - 1j * side * HIP_Y
-        if not moves or stride.step == Step.REST:
+        if not moves or both_feet_down(stride):
             reach(angles, side, ankle, ANKLE_HEIGHT - tuning.hip_height, toe_out)
             angles[4] += tuning.gyro_pitch * balance.gyro.imag + tuning.tilt_pitch * pitch
             angles[5] += tuning.gyro_roll * balance.gyro.real + tuning.tilt_roll * roll

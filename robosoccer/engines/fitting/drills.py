@@ -27,7 +27,8 @@ class Drill(NamedTuple):
 
     def only(self, trial: int) -> "Drill":
         one = slice(trial, trial + 1)
-        start = Placement(*(None if part is None else part[one] for part in self.start))
+        poses, ball, velocity = self.start
+        start = Placement(poses[one], ball[one], None if velocity is None else velocity[one])
         return Drill(start, self.walk[one], self.kick[one], self.seconds)
 
 
@@ -75,7 +76,7 @@ def _alone(ball: np.ndarray, velocity: np.ndarray, walk: Floats, kick: Floats, s
 def kicks(rng: np.random.Generator, n: int) -> Drill:
     """Kicks of every range at a still ball somewhere ahead."""
     walk = rng.uniform(-0.3, 0.3, (n, 3)) * TOP_SPEEDS
-    return _alone(_polar(rng, n, 0.2, 0.45, 0.75), np.zeros(n, complex), walk, np.resize(KICK_RANGES, n), 4.0)
+    return _alone(_polar(rng, n, 0.2, 0.45, 0.75), np.zeros(n, complex), walk, np.resize(KICK_RANGES, n), 4.2)
 
 
 def rebounds(rng: np.random.Generator, n: int) -> Drill:

@@ -15,7 +15,7 @@ from robosoccer.engines.planar.calibration import KICK_RANGES, Calibration, phys
 from robosoccer.engines.planar.engine import PlanarEngine
 
 # Trials of each kind in a full fit.
-TRIALS = {"walks": 80, "kicks": 450, "rebounds": 200, "dribbles": 200, "posts": 60, "bumps": 100}
+TRIALS = {"walks": 80, "kicks": 390, "rebounds": 200, "dribbles": 200, "posts": 60, "bumps": 100}
 _SKID_TICKS = 4  # after a kick, before the ball surely rolls
 
 

@@ -12,7 +12,7 @@ from robosoccer.core.settings import Settings
 from robosoccer.engines import gait
 
 CALIBRATION_FILE = asset("calibration.json")
-KICK_RANGES = np.linspace(gait.MIN_KICK_RANGE, gait.MAX_KICK_RANGE, 15)  # m asked for
+KICK_RANGES = np.linspace(gait.MIN_KICK_RANGE, gait.MAX_KICK_RANGE, 13)  # m asked for
 STEP_FEATURES = 10  # see walk.describe_step
 
 _PACKAGE = Path(__file__).resolve().parents[2]
@@ -64,7 +64,7 @@ class Calibration(Settings):
     def record(self) -> Records:
         """[1] the numbers above, for kernels."""
         numbers = self.model_dump(exclude={"physics"})
-        layout = [(name, "f8", np.shape(value)) for name, value in numbers.items()]
+        layout = np.dtype([(name, "f8", np.shape(value)) for name, value in numbers.items()])
         return np.array([tuple(numbers.values())], layout)
 
 

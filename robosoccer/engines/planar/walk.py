@@ -7,7 +7,7 @@ from robosoccer.core.dice import bell, uniform
 from robosoccer.core.geometry import unit, wrap
 from robosoccer.core.kernel import kernel
 from robosoccer.core.state import Motion
-from robosoccer.engines.footsteps import Step, motion, next_step
+from robosoccer.engines.footsteps import Step, both_feet_down, motion, next_step
 from robosoccer.engines.planar.calibration import STEP_FEATURES
 
 # Where the running step really takes the robot, in the field frame.
@@ -26,7 +26,7 @@ def describe_step(stride: Record, move: complex, turn: float, features: Floats) 
     """Push this step into `features`: five numbers for it, mirrored to a left step, and five for the one before."""
     for i in range(5):
         features[5 + i] = features[i]
-    features[0] = stride.step != Step.REST
+    features[0] = not both_feet_down(stride)
     features[1] = stride.step == Step.KICK
     features[2], features[3], features[4] = move.real, stride.side * move.imag, stride.side * turn
 
@@ -41,7 +41,7 @@ def _begin_step(robot: Record, stride: Record, travel: Record, fit: Record, dice
         outward += fit.slip[1, i] * travel.features[i]
         turn_out += fit.slip[2, i] * travel.features[i]
     robot.motion = motion(stride)
-    if stride.step != Step.REST:
+    if not both_feet_down(stride):
         forward += fit.slip_spread[0] * bell(dice, world)
         outward += fit.slip_spread[1] * bell(dice, world)
         turn_out += fit.slip_spread[2] * bell(dice, world)
