@@ -67,6 +67,8 @@ class Ledger:
     def _propose(self) -> Params | None:
         """A point that no trial has had. TPE draws in a copy of the study, so that its repeats leave no trace."""
         space, trials = self._space, self._study.get_trials(deepcopy=False)
+        if not trials and (own := space.own_point()):  # so that a short study has the config to beat
+            return own
         taken = {space.identity(trial.params) for trial in trials} | self._unusable
         rng = np.random.default_rng([self._tune.seed, len(trials)])  # a sampler's state is not stored with its study
         sampler = optuna.samplers.TPESampler(n_startup_trials=self._tune.random_trials, seed=int(rng.integers(2**32)))

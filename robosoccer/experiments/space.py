@@ -113,6 +113,17 @@ class Space:
         """A point at random, each of a discrete space's as likely as another."""
         return {key: _draw(distribution, rng) for key, distribution in self.distributions.items()}
 
+    def own_point(self) -> Params | None:
+        """The values that `base` has, if they all lie in the space."""
+        table, point = self.base.to_table(), {}
+        for key, distribution in self.distributions.items():
+            section, _, name = key.partition(".")
+            value = table[section].get(name)
+            point[key] = json.dumps(value) if isinstance(value, list) else value
+            if not _holds(distribution, point[key]):
+                return None
+        return point
+
     def identity(self, params: Params) -> tuple[Any, ...]:
         """Equal for equal points, whatever rounding a stepped range went through."""
         values = (params.get(key) for key in self.distributions)
@@ -135,6 +146,14 @@ class Space:
 
 def _extremes(distribution: Any) -> tuple[Any, ...]:
     return getattr(distribution, "choices", None) or (distribution.low, distribution.high)
+
+
+def _holds(distribution: Any, value: Any) -> bool:
+    if isinstance(distribution, CategoricalDistribution):
+        return value in distribution.choices
+    if not isinstance(value, int | float) or not distribution.low <= value <= distribution.high:
+        return False
+    return not distribution.step or math.isclose(steps := (value - distribution.low) / distribution.step, round(steps))
 
 
 def _count(distribution: Any) -> float:

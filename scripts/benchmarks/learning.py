@@ -83,7 +83,7 @@ def stock_training(config: Config) -> Work:
     updates = worlds * config.train.updates_per_decision
     if updates % 1:
         raise ValueError(f"SB3 cannot make {updates} updates for each step of the batch")
-    arguments: dict[str, Any] = {"train_freq": 1, "gradient_steps": int(updates)}
+    arguments: dict[str, Any] = {"train_freq": 1, "gradient_steps": int(updates), "n_steps": config.train.n_step}
     if config.explore.noise:
         spread = np.full(env.action_space.shape, config.explore.noise)
         arguments["action_noise"] = NormalActionNoise(np.zeros_like(spread), spread)
@@ -101,7 +101,7 @@ def short_run(preset: str, steps: int) -> Config:
 
 def training() -> Iterator[Race]:
     # Each run is about as long as its preset goes between two validations.
-    for preset, steps in (("free-kick/joint", 204_800), ("classic-keepaway/homogeneous-paper", 25_600)):
+    for preset, steps in (("free-kick/joint", 200_000), ("classic-keepaway/homogeneous-paper", 25_600)):
         config = short_run(preset, steps)
         rivals = [Rival("stock SB3 learn()", stock_training(config), 5)]
         yield Race(f"Training with the settings of {preset}", "decisions", our_training(config), rivals)

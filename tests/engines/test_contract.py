@@ -65,8 +65,10 @@ def test_a_robot_walks_at_nearly_its_top_speeds_in_its_own_frame(rink, walk):
 def test_a_robot_turns_on_the_spot(rink):
     game = rink((0, 0, 0))
     game.command.walk[0, 0, 2] = -1.0
-    game.run(2.5)
-    assert game.state.poses[0, 0, 2] == pytest.approx(-2.3, abs=0.25)
+    game.run(0.9)  # the weight shifts, and the pace builds up
+    before = game.state.poses[0, 0, 2]
+    game.run(2.2)
+    assert (game.state.poses[0, 0, 2] - before) / 2.2 == pytest.approx(-1.0, rel=0.15)
     assert abs(game.state.robots["position"][0, 0]) < 0.1
 
 

@@ -131,6 +131,14 @@ def test_tpe_moves_towards_good_values_and_finds_what_matters(tiny, tmp_path, pr
     assert study.record.importances["learner.gamma"] > study.record.importances["explore.epsilon"]
 
 
+@pytest.mark.parametrize(("batches", "first"), [({"low": 8, "high": 64, "step": 8}, True), ({"low": 12, "high": 60, "step": 8}, False)])
+def test_the_config_itself_is_the_first_trial_if_the_space_holds_it(tiny, tmp_path, pretend, batches, first):
+    pretend(lambda config: config.learner.rate)
+    study = tune(tiny | {"search": SPACE | {"learner.batch": batches}, "tune": SMALL}, tmp_path, trials=3)
+    unchanged = [load_config(tiny, found.params) == load_config(tiny) for found in study.finished]
+    assert unchanged == [first, False, False]
+
+
 def test_fresh_seeds_decide_among_the_leaders(tiny, tmp_path, pretend):
     pretend(lambda config: config.learner.batch, fresh=lambda config: 100 - config.learner.batch)
     study = tune(tiny | {"search": {"learner.batch": [4, 8, 16, 32]}, "tune": SMALL}, tmp_path, trials=4)

@@ -77,7 +77,8 @@ def test_a_run_folder_records_what_happened(unbroken):
     assert run.finished
     assert run.config == tiny()
     assert [row.steps for row in run.rows] == [120, 240, 360, 480]
-    assert last.updates == pytest.approx(0.3 * (480 - 48), abs=1)  # after a warm-up of a tenth of the budget
+    # After a warm-up of a tenth of the budget. Each world's n-step returns hold back a few transitions.
+    assert last.updates == pytest.approx(0.3 * (480 - 48), abs=0.3 * 8 * (run.config.train.n_step - 1) + 1)
     assert sum(last.outcomes.values()) == 1
     assert tuple(last.terms) == make_game("free-kick", "planar").spec.reward_terms
     assert last.losses["loss"] > 0
@@ -230,7 +231,8 @@ def test_divergence_stops_the_run_and_keeps_the_last_good_checkpoint(tmp_path):
 
 @pytest.mark.parametrize("keep", ["best", "last"])
 def test_the_kept_policy_scores_what_its_validation_said(tmp_path, keep):
-    run = train(tiny("classic-keepaway/heterogeneous", train={"keep": keep, "validate_every": 40}), tmp_path)
+    restless = {"learner": {"rate": 0.03}, "train": {"keep": keep, "validate_every": 40, "n_step": 1}}
+    run = train(tiny("classic-keepaway/heterogeneous", **restless), tmp_path)
     validations = [row.validation_score for row in run.rows]
     assert len(set(validations)) > 1
     game = make_game("classic-keepaway")

@@ -70,7 +70,7 @@ def test_stock_sb3_trains_with_as_many_updates_as_we_do(part, monkeypatch, tmp_p
     learning, models = part("learning"), []
     build = learning.stock_model
     monkeypatch.setattr(learning, "stock_model", lambda *a, **k: models.append(build(*a, **k)) or models[0])
-    config = learning.short_run("free-kick/joint", 1000)
+    config = learning.load_config(learning.short_run("free-kick/joint", 1000), {"train.n_step": 1})  # no lag
     steps = next(learning.stock_training(config))
     run = learning.train(learning.load_config(config, {"train": {"steps": steps, "validation_episodes": 1}}), tmp_path)
     assert (models[0].num_timesteps, models[0]._n_updates) == (run.rows[-1].steps, run.rows[-1].updates)
