@@ -121,8 +121,8 @@ def _situations(truth: Moments, twin: Moments) -> list[tuple[str, str, Callable[
     kicked, twin_kicked = (
         (run.robots["kicks"][:, -1] > run.robots["kicks"][:, 0]).any(axis=1) for run in (truth, twin)
     )
-    touches = truth.robots["touched"].any(axis=2) | twin.robots["touched"].any(axis=2)
-    settled, touched = ~touches[:, -_SKID:].any(axis=1), touches.any(axis=1)
+    touches = np.asarray((truth.robots["touched"] | twin.robots["touched"]).any(axis=2))
+    settled, touched = ~touches[:, -_SKID:].any(axis=1), np.asarray(touches.any(axis=1))
     bounced, rolling = touched & settled & ~kicked & ~twin_kicked, abs(truth.balls["velocity"][:, 0]) > 0.05
     return [
         ("walking: position", "m", _position_gap, walking),

@@ -22,7 +22,7 @@ class Thresholds(NamedTuple):
 
 THRESHOLDS = {
     "classic-keepaway": Thresholds(5.0, 4.0, 90.0),  # the benchmark's own
-    "keepaway": Thresholds(1.2, 0.0, 0.0),  # found by scripts/tune_hand_coded.py
+    "keepaway": Thresholds(1.3, 5.0, 30.0),  # found by scripts/tune_hand_coded.py
 }
 
 

@@ -131,7 +131,9 @@ def test_tpe_moves_towards_good_values_and_finds_what_matters(tiny, tmp_path, pr
     assert study.record.importances["learner.gamma"] > study.record.importances["explore.epsilon"]
 
 
-@pytest.mark.parametrize(("batches", "first"), [({"low": 8, "high": 64, "step": 8}, True), ({"low": 12, "high": 60, "step": 8}, False)])
+@pytest.mark.parametrize(
+    ("batches", "first"), [({"low": 8, "high": 64, "step": 8}, True), ({"low": 12, "high": 60, "step": 8}, False)]
+)
 def test_the_config_itself_is_the_first_trial_if_the_space_holds_it(tiny, tmp_path, pretend, batches, first):
     pretend(lambda config: config.learner.rate)
     study = tune(tiny | {"search": SPACE | {"learner.batch": batches}, "tune": SMALL}, tmp_path, trials=3)

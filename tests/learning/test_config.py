@@ -33,8 +33,8 @@ def test_a_preset_is_what_its_name_says_and_survives_being_saved(name):
     assert config.train.engine != "bullet"
     assert load_config(tomllib.loads(config.to_toml())) == config
     if "paper" in name:
-        plain = (config.team.features, config.train.n_step, config.train.reward_scale, config.explore.noise)
-        assert plain == ("raw", 1, 1.0, 0.0)
+        assert (config.team.features, config.train.n_step, config.explore.noise) == ("raw", 1, 0.0)
+        assert config.train.reward_scale == (10 if "classic" in name else 1)  # cycles, or the reward as it is
         assert config.train.updates_per_decision == 1
 
 

@@ -79,5 +79,5 @@ def physics_hash() -> str:
         for node in ast.walk(ast.parse((_PACKAGE / source).read_text(encoding="utf-8"))):
             value = node.value if isinstance(node, ast.Constant) and not isinstance(node.value, str) else ""
             name = getattr(node, "id", "") or getattr(node, "attr", "") or getattr(node, "arg", "")
-            digest.update(f"{type(node).__name__} {name} {value};".encode())
+            digest.update(f"{type(node).__name__} {name} {value!s};".encode())
     return digest.hexdigest()[:16]
