@@ -119,10 +119,10 @@ def _situations(truth: Moments, twin: Moments) -> list[tuple[str, str, Callable[
     fell, lining_up = ever(Motion.FALLEN), ever(Motion.LINING_UP) | ever(Motion.STRIKING)
     walking = ever(Motion.WALKING) & ~(lining_up | crowded | fell)
     kicked, twin_kicked = (
-        (run.robots["kicks"][:, -1] > run.robots["kicks"][:, 0]).any(axis=1) for run in (truth, twin)
+        np.asarray((run.robots["kicks"][:, -1] > run.robots["kicks"][:, 0]).any(axis=1)) for run in (truth, twin)
     )
     touches = np.asarray((truth.robots["touched"] | twin.robots["touched"]).any(axis=2))
-    settled, touched = ~touches[:, -_SKID:].any(axis=1), np.asarray(touches.any(axis=1))
+    settled, touched = np.asarray(~touches[:, -_SKID:].any(axis=1)), np.asarray(touches.any(axis=1))
     bounced, rolling = touched & settled & ~kicked & ~twin_kicked, abs(truth.balls["velocity"][:, 0]) > 0.05
     return [
         ("walking: position", "m", _position_gap, walking),

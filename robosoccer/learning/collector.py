@@ -28,7 +28,7 @@ class Transitions(NamedTuple):
     terminal: Bools  # [n] false if there is a future to bootstrap from
 
     def select(self, rows: Ints | slice) -> "Transitions":
-        return Transitions(*(column[rows] for column in self))
+        return Transitions._make(column[rows] for column in self)
 
 
 class Endings(NamedTuple):
