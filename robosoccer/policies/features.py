@@ -26,7 +26,8 @@ _POST = 0.7  # m from the goal's middle, for the ball's centre
 _KEEPER_DEPTH = 0.2  # m before the goal line
 
 COMMON_FEATURES = 10  # of the situation
-ROBOT_FEATURES = 26  # of each robot that the network moves
+ROBOT_FEATURES = 26  # of the attacker nearer to where the ball will stop, and then of the other
+EGOCENTRIC_FEATURES = COMMON_FEATURES + 2 * ROBOT_FEATURES
 
 
 @kernel
@@ -50,12 +51,14 @@ def _miss(target_local: complex) -> float:
 
 @kernel
 def egocentric(states: Floats, robots: int, goal_x: float) -> tuple[Floats, Bools, Bools]:
-    """Features [n, COMMON_FEATURES + robots * ROBOT_FEATURES], about -1 to 1, of free-kick `states` [n, 18].
+    """Features [n, EGOCENTRIC_FEATURES], about -1 to 1, of free-kick `states` [n, 18], to move 1 or 2 `robots`.
 
     So that one lesson serves both wings and both robots, the pitch is `mirrored` [n] whenever the ball will stop on
     the right, and two robots are `swapped` [n] whenever the teammate is nearer to that spot. Also returns those two.
+    A single robot's features also go to the place of its role, and its teammate's place holds zeros. Each role then
+    has weights of its own, which speeds up independent learners.
     """
-    pairs = np.empty((len(states), (COMMON_FEATURES + robots * ROBOT_FEATURES) // 2), np.complex64)
+    pairs = np.zeros((len(states), EGOCENTRIC_FEATURES // 2), np.complex64)
     mirrored, swapped = np.empty(len(states), np.bool_), np.empty(len(states), np.bool_)
     for i in range(len(states)):
         state, velocity = states[i], _point(states[i], _VELOCITY, False)
@@ -88,7 +91,8 @@ def egocentric(states: Floats, robots: int, goal_x: float) -> tuple[Floats, Bool
             in_cone = direction(ball_local).real > _CONE
             in_reach = length(ball_local) < _REACH and in_cone and length(velocity) < _SLOW
 
-            out = pairs[i, (COMMON_FEATURES + robot * ROBOT_FEATURES) // 2 :]
+            role = int((me == _OWN) == (lead < 0))
+            out = pairs[i, (COMMON_FEATURES + role * ROBOT_FEATURES) // 2 :]
             out[0] = own - goal + complex(1.8, 0.0)
             out[1] = to_local
             out[2] = direction(ball_local)

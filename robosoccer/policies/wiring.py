@@ -15,7 +15,7 @@ from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.settings import Settings
 from robosoccer.games.free_kick.layout import ACTION_SIZE, LEFT, OBSERVATION_SIZE, TURN
 from robosoccer.games.game import Actions, Game, Turn
-from robosoccer.policies.features import COMMON_FEATURES, ROBOT_FEATURES, egocentric, keepaway_scales
+from robosoccer.policies.features import EGOCENTRIC_FEATURES, egocentric, keepaway_scales
 from robosoccer.policies.macros import MACROS
 from robosoccer.policies.team import TeamSettings
 
@@ -77,9 +77,7 @@ class Wiring(Settings):
     @property
     def view_size(self) -> int:
         """Features of one observation."""
-        if self.team.features == "egocentric":
-            return COMMON_FEATURES + self.robots * ROBOT_FEATURES
-        return self.observation_size
+        return EGOCENTRIC_FEATURES if self.team.features == "egocentric" else self.observation_size
 
     @property
     def input_size(self) -> int:

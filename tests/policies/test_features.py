@@ -64,6 +64,14 @@ def test_a_joint_network_gives_the_same_jobs_to_robots_that_change_places():
     assert (swapped_actions == actions[:, ::-1]).all()
 
 
+def test_an_independent_network_sees_its_own_half_of_the_joint_view():
+    states = np.random.default_rng(0).normal(0.0, 1.0, (64, 18)).astype(np.float32)
+    joint, _, farther = egocentric(states, 2, 4.5)
+    expected = joint[:, 10:].reshape(64, 2, 26) * np.stack([~farther, farther], axis=1)[..., None]
+    assert 10 < farther.sum() < 54
+    assert (egocentric(states, 1, 4.5)[0][:, 10:] == expected.reshape(64, 52)).all()
+
+
 def test_the_reach_flag_says_whether_the_game_would_accept_a_kick():
     draws = np.random.default_rng(0).uniform([0, -0.4, 0], [0.6, 0.4, 0.6], (200, 3))
     accepted = [can_kick(complex(x, y), speed) for x, y, speed in draws]
