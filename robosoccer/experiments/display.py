@@ -42,7 +42,7 @@ class TextTable(NamedTuple):
         return "\n".join([self.title, *("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)])
 
 
-def _table(title: str, rows: Sequence[Row], columns: Columns, note: str = "") -> TextTable:
+def text_table(title: str, rows: Sequence[Row], columns: Columns, note: str = "") -> TextTable:
     """Columns with nothing in them are left out."""
     cells = {heading: [cell(row) for row in rows] for heading, cell in columns.items()}
     kept = {heading: column for heading, column in cells.items() if any(column)}
@@ -100,14 +100,14 @@ def score_tables(experiment: Experiment) -> list[TextTable]:
     tables, summary = [], summary_rows(experiment)
     for scoring in experiment.record.scorings:
         rows = [row for row in summary if row["scoring"] == scoring.name]
-        tables.append(_table(_scoring_title(scoring), rows, columns))
+        tables.append(text_table(_scoring_title(scoring), rows, columns))
         if scoring.coordination and any(measure in row for row in rows for measure in COORDINATION):
             measures = {"Variant": _field("variant")} | {MEASURES[name]: with_interval(name) for name in COORDINATION}
             note = (
                 "Advance: how much nearer the ball's destination the receiver came before the pass was struck. "
                 "Gap: how far from it the receiver still was. Runs without a goal or a completed pass are left out."
             )
-            tables.append(_table(f"Coordination, {scoring.name}", rows, measures, note))
+            tables.append(text_table(f"Coordination, {scoring.name}", rows, measures, note))
     return tables
 
 
@@ -123,7 +123,7 @@ def comparison_table(experiment: Experiment) -> TextTable:
         "At 5%": lambda row: "undecided" if row["p"] >= 0.05 else "higher" if row["difference"] > 0 else "lower",
     }
     note = "Two-sided, and not adjusted for the number of tests. Undecided does not mean equal."
-    return _table(f"Against {experiment.record.variants[0].name}", comparison_rows(experiment), columns, note)
+    return text_table(f"Against {experiment.record.variants[0].name}", comparison_rows(experiment), columns, note)
 
 
 def reference_table(experiment: Experiment) -> TextTable:
@@ -146,7 +146,7 @@ def run_table(experiment: Experiment) -> TextTable:
         "Steps to success": _field("steps_to_success", ","),
         "CPU minutes": lambda row: cpu.get((row["variant"], row["seed"]), ""),
     }
-    return _table("Every run", run_rows(experiment), columns)
+    return text_table("Every run", run_rows(experiment), columns)
 
 
 def _trial_columns(study: Study) -> Columns:
@@ -171,4 +171,4 @@ def finalist_table(study: Study) -> TextTable:
 
 def trial_table(study: Study) -> TextTable:
     columns = {"Trial": _field("trial"), "State": _field("state"), "Value": _field("value", ".3f")}
-    return _table("Every trial", study.rows(), columns | _trial_columns(study) | {"Note": _field("note")})
+    return text_table("Every trial", study.rows(), columns | _trial_columns(study) | {"Note": _field("note")})

@@ -3,7 +3,7 @@
 import io
 import textwrap
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import wraps
 from typing import Any, TypeVar
 
@@ -15,9 +15,10 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from robosoccer.experiments.display import score_label
+from robosoccer.experiments.folders import Row
 from robosoccer.experiments.results import Experiment
 from robosoccer.experiments.study import Study
-from robosoccer.experiments.summary import SUCCESS, curve_unit, curves, summary_rows
+from robosoccer.experiments.summary import SUCCESS, Curve, curve_unit, curves, summary_rows
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart, and two more.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#6B4C9A", "#8C6D31", "#333333")
@@ -36,9 +37,12 @@ _STYLE = {
 }
 
 Subject = TypeVar("Subject")
+Keys = list[tuple[Line2D, str]]  # a legend's entries
 
 
-def _png(draw: Callable[[Subject], Figure]) -> Callable[[Subject], bytes]:
+def png(draw: Callable[[Subject], Figure]) -> Callable[[Subject], bytes]:
+    """Draw in the reports' style, and return the file's bytes."""
+
     @wraps(draw)
     def drawn(subject: Subject) -> bytes:
         image = io.BytesIO()
@@ -59,44 +63,39 @@ def _label(name: str) -> str:
     return textwrap.fill(name, 30, max_lines=2, placeholder="…")
 
 
-def _colours(experiment: Experiment) -> dict[str, str]:
-    return {variant.name: COLOURS[i % len(COLOURS)] for i, variant in enumerate(experiment.record.variants)}
+def colours_of(variants: Iterable[str]) -> dict[str, str]:
+    return {name: COLOURS[i % len(COLOURS)] for i, name in enumerate(dict.fromkeys(variants))}
 
 
-def _score_range(experiment: Experiment) -> tuple[float, float | None]:
-    return (-0.02, 1.02) if experiment.scores_goals else (0, None)
+def _score_range(goals: bool) -> tuple[float, float | None]:
+    return (-0.02, 1.02) if goals else (0, None)
 
 
 def _study_label(study: Study) -> str:
     return score_label(study.record.config.get("game", {}).get("name") == "free-kick")
 
 
-@_png
-def learning_curves(experiment: Experiment) -> Figure:
-    figure, axes = _axes()
-    colours, lines, labels = _colours(experiment), [], []
-    for curve in curves(experiment):
+def draw_curves(axes: Axes, found: Sequence[Curve], colours: Mapping[str, str], goals: bool, unit: str) -> Keys:
+    keys: Keys = []
+    for curve in found:
         colour = colours[curve.variant]
         axes.fill_between(curve.x, curve.low, curve.high, color=colour, alpha=0.16, linewidth=0)
-        lines += axes.plot(curve.x, curve.mean, color=colour, linewidth=1.8, marker="o" if len(curve.x) < 3 else "")
-        labels.append(f"{_label(curve.variant)} ({curve.runs})")
-    if experiment.scores_goals:
+        [line] = axes.plot(curve.x, curve.mean, color=colour, linewidth=1.8, marker="o" if len(curve.x) < 3 else "")
+        keys.append((line, f"{_label(curve.variant)} ({curve.runs})"))
+    if goals:
         axes.axhline(SUCCESS, color=_GREY, linestyle=":", linewidth=1)
-    axes.set_ylim(*_score_range(experiment))
-    axes.set(xlabel=f"Training {curve_unit(experiment)}", ylabel=f"{score_label(experiment.scores_goals)}, validation")
+    axes.set_ylim(*_score_range(goals))
+    axes.set(xlabel=f"Training {unit}", ylabel=f"{score_label(goals)}, validation")
     axes.set_xlim(left=0)
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-    figure.legend(lines, labels, loc="outside right upper", title="Variant (runs)", alignment="left")
-    return figure
+    return keys
 
 
-@_png
-def final_scores(experiment: Experiment) -> Figure:
-    record, colours = experiment.record, _colours(experiment)
-    rows = sorted(summary_rows(experiment), key=lambda row: list(colours).index(row["variant"]))
-    figure, axes = _axes(min(1.3 + 0.42 * len(rows), 60))
+def draw_scores(axes: Axes, rows: Sequence[Row], colours: Mapping[str, str], goals: bool) -> Keys:
+    """`rows` are those of a summary, each with its runs' scores under `values`."""
+    rows = sorted(rows, key=lambda row: list(colours).index(row["variant"]))
     for y, row in enumerate(rows):
-        colour, values = colours[row["variant"]], experiment.values(row["variant"], row["scoring"])
+        colour, values = colours[row["variant"]], row["values"]
         spread = np.linspace(-0.22, 0.22, len(values) + 2)[1:-1]  # so that equal scores do not hide each other
         axes.plot(values, y + spread, "o", color=colour, alpha=0.4, markersize=4.5, markeredgewidth=0)
         if row["low"] is not None:
@@ -106,24 +105,43 @@ def final_scores(experiment: Experiment) -> Figure:
         if row.get("paper_score") is not None:
             paper: dict[str, Any] = {"fmt": "D", "color": "#333333", "markerfacecolor": "white", "markersize": 5}
             axes.errorbar(row["paper_score"], y + 0.3, xerr=row["paper_sd"], linewidth=0.8, **paper)
-    names = [_label(row["variant"]) + (f", {_label(row['scoring'])}" if record.scorings[1:] else "") for row in rows]
+    several = len({row["scoring"] for row in rows}) > 1
+    names = [_label(row["variant"]) + (f", {_label(row['scoring'])}" if several else "") for row in rows]
     axes.set_yticks(range(len(rows)), names)
-    axes.set(ylim=(len(rows) - 0.4, -0.6), xlabel=score_label(experiment.scores_goals))
-    axes.set_xlim(*_score_range(experiment))
+    axes.set(ylim=(len(rows) - 0.4, -0.6), xlabel=score_label(goals))
+    axes.set_xlim(*_score_range(goals))
     axes.grid(False, axis="y")
-    if experiment.scores_goals:
+    if goals:
         axes.axvline(SUCCESS, color=_GREY, linestyle=":", linewidth=1)
-    keys = {
-        "one run": Line2D([], [], color=_GREY, marker="o", markersize=4.5, alpha=0.6, linestyle=""),
-        "mean and 95% interval": Line2D([], [], color=_GREY, marker="o", linewidth=2.5),
-    }
+    keys = [
+        (Line2D([], [], color=_GREY, marker="o", markersize=4.5, alpha=0.6, linestyle=""), "one run"),
+        (Line2D([], [], color=_GREY, marker="o", linewidth=2.5), "mean and 95% interval"),
+    ]
     if any(row.get("paper_score") is not None for row in rows):
-        keys["paper, ± SD"] = Line2D([], [], color="#333333", marker="D", markersize=5, mfc="white", linewidth=0.8)
-    figure.legend(keys.values(), keys, loc="outside upper right", ncols=3)
+        keys.append((Line2D([], [], color="#333333", marker="D", markersize=5, mfc="white", lw=0.8), "paper, ± SD"))
+    return keys
+
+
+@png
+def learning_curves(experiment: Experiment) -> Figure:
+    figure, axes = _axes()
+    colours = colours_of(variant.name for variant in experiment.record.variants)
+    keys = draw_curves(axes, curves(experiment), colours, experiment.scores_goals, curve_unit(experiment))
+    figure.legend(*zip(*keys, strict=True), loc="outside right upper", title="Variant (runs)", alignment="left")
     return figure
 
 
-@_png
+@png
+def final_scores(experiment: Experiment) -> Figure:
+    rows = [row | {"values": experiment.values(row["variant"], row["scoring"])} for row in summary_rows(experiment)]
+    figure, axes = _axes(min(1.3 + 0.42 * len(rows), 60))
+    colours = colours_of(variant.name for variant in experiment.record.variants)
+    keys = draw_scores(axes, rows, colours, experiment.scores_goals)
+    figure.legend(*zip(*keys, strict=True), loc="outside upper right", ncols=3)
+    return figure
+
+
+@png
 def history(study: Study) -> Figure:
     figure, axes = _axes()
     points = {
@@ -147,7 +165,7 @@ def history(study: Study) -> Figure:
     return figure
 
 
-@_png
+@png
 def importance(study: Study) -> Figure:
     shares = sorted(study.record.importances.items(), key=lambda item: item[1])
     figure, axes = _axes(1.0 + 0.32 * len(shares))
@@ -162,7 +180,7 @@ def importance(study: Study) -> Figure:
     return figure
 
 
-@_png
+@png
 def trial_curves(study: Study) -> Figure:
     figure, axes = _axes()
     best, keys = study.best, {}
