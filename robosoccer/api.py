@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from robosoccer.core.errors import RobosoccerError
+from robosoccer.core.files import user_path
 from robosoccer.core.settings import checked, overridden
 from robosoccer.games.play import Episode, Policy
 from robosoccer.games.settings import GameSettings
@@ -46,7 +47,7 @@ def train(
     from robosoccer.learning import trainer
 
     label = Path(config).stem if isinstance(config, str | Path) else chosen.team.wrapper
-    folder = Path(out).expanduser() if out else _fresh_folder(f"{chosen.game.name}-{label.lower()}")
+    folder = user_path(out) if out else _fresh_folder(f"{chosen.game.name}-{label.lower()}")
     try:
         return trainer.train(chosen, folder, init=init, progress=progress, on_validation=on_validation)
     finally:
@@ -93,7 +94,7 @@ def watch(
 
     options: dict[str, Any] = {"video": video, "record": record, "plot": plot, "episodes": episodes}
     options |= {"presentation": checked(Presentation, presentation), "progress": progress}
-    if isinstance(source, str | Path) and not meant_as_recording(Path(source).expanduser()):
+    if isinstance(source, str | Path) and not meant_as_recording(user_path(source)):
         source = load_policy(source)
     if not isinstance(source, str | Path | Recording):
         from robosoccer.experiments.evaluation import settings_for

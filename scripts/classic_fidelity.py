@@ -14,13 +14,13 @@ from typing import NamedTuple
 import numpy as np
 
 from robosoccer.games.catalog import make_game
+from robosoccer.games.classic.dynamics import REACH
 from robosoccer.games.game import Actions, Game, Snapshot, Turn
 from robosoccer.games.play import Policy, play
 from robosoccer.policies.keepers import KEEPERS
 
 WORLDS = 128
 DETAIL_EPISODES = 500
-REACH = 1.085  # m
 
 
 class Reference(NamedTuple):

@@ -71,11 +71,11 @@ def read_rows(path: Path) -> list[Row]:
         return [{name: value(text) for name, text in row.items()} for row in csv.DictReader(file)]
 
 
-def estimate(values: list[float]) -> str:
+def estimate(values: list[float], bounds: tuple[float, float] = (-np.inf, np.inf)) -> str:
     """With Student's interval, as a bootstrap of three runs never reaches beyond their range."""
     if len(values) < 2:
         return "".join(f"{value:.2f}" for value in values)
-    return "{:.2f} ({:.2f} to {:.2f})".format(np.mean(values), *mean_interval(values))
+    return "{:.2f} ({:.2f} to {:.2f})".format(np.mean(values), *np.clip(mean_interval(values), *bounds))
 
 
 def markdown(rows: list[Row], columns: Columns) -> str:
@@ -106,7 +106,7 @@ def score_table(tables: Tables) -> str:
         "Variant": lambda row: row["variant"],
         "Scored on": lambda row: row["scoring"] if several else "",
         "Runs": runs,
-        score_label(tables.goals): lambda row: estimate(tables.values(row)),
+        score_label(tables.goals): lambda row: estimate(tables.values(row), (0, 1 if tables.goals else np.inf)),
         "SD": lambda row: "" if row["sd"] is None else f"{row['sd']:.2f}",
         "p": p,
         "Successful runs": successes,

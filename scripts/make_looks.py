@@ -6,8 +6,8 @@ Each model is a Wavefront OBJ file with one object for each rigid part, in that 
 grass depend on the game's settings, so `robosoccer.viewer.ground` lays them out when a game is drawn.
 """
 
+import argparse
 import itertools
-import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -277,4 +277,6 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]) if len(sys.argv) > 1 else asset("looks"))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", nargs="?", type=Path, default=asset("looks"))
+    main(parser.parse_args().folder)

@@ -48,8 +48,10 @@ def search(game: Game, episodes: int) -> tuple[Thresholds, range]:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--episodes", type=int, default=40, help="for each point in the first round")
+    if (episodes := parser.parse_args().episodes) < 1:
+        parser.error("--episodes must be at least 1")
     game = make_game("keepaway", "planar", worlds=512)
-    found, fresh = search(game, parser.parse_args().episodes)
+    found, fresh = search(game, episodes)
     for name, thresholds in (("in use", THRESHOLDS["keepaway"]), ("found", found)):
         seconds = possession(game, thresholds, fresh)
         low, high = mean_interval(seconds)

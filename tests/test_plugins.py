@@ -54,6 +54,23 @@ def flat(state, turn):
     return turn.team_reward
 
 
+class Short(FreeKick):
+    def start(self, worlds, seeds):
+        placement = super().start(worlds, seeds)
+        return placement._replace(poses=placement.poses[:, :3])
+
+
+class Blinkered(FreeKick):
+    def observe(self, state):
+        return super().observe(state)[..., :6]
+
+
+class Declared(Blinkered):
+    def __init__(self, settings, worlds):
+        super().__init__(settings, worlds)
+        self.spec = self.spec._replace(observation_size=6)
+
+
 class Empty:
     def __init__(self, settings, worlds):
         pass
@@ -186,3 +203,12 @@ def test_a_mistake_is_one_line(capsys, key, name, message):
     assert main(["evaluate", "free-kick/shoot", "--engine", "planar", "--episodes", "1", f"--game.{key}", name]) == 2
     error = capsys.readouterr().err
     assert message in error and error.count("\n") == 1
+
+
+@pytest.mark.parametrize(
+    ("task", "cause"),
+    [("Short", "poses must have shape"), ("Blinkered", "result must have shape"), ("Declared", "18 numbers")],
+)
+def test_a_task_whose_arrays_do_not_fit_is_refused(task, cause):
+    with pytest.raises(RobosoccerError, match=cause):
+        robosoccer.evaluate("free-kick/scripted", engine="planar", episodes=1, game={"task": f"mine:{task}"})

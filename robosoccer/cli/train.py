@@ -45,7 +45,7 @@ def _resume(arguments: argparse.Namespace) -> "Run":
 
     from robosoccer.learning.trainer import resume
 
-    return resume(arguments.resume.expanduser(), plugins=arguments.overrides, progress=True)
+    return resume(arguments.resume, plugins=arguments.overrides, progress=True)
 
 
 def _report(run: "Run") -> None:

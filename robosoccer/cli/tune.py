@@ -15,7 +15,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--trials", required=True, type=int, metavar="N", help="finished trials in all")
     parser.add_argument("--steps", type=int, metavar="N", help="each run's budget in decisions")
     parser.add_argument("--seeds", type=int, metavar="N", help="runs in each trial (default: 1)")
-    parser.add_argument("--space", metavar="NAME|FILE.toml", help="what to search: ddpg, dqn, dqn-paper, sac or a file")
+    parser.add_argument(
+        "--space",
+        metavar="NAME|FILE.toml",
+        help="what to search: ddpg, dqn, sac, ddpg-fine, dqn-fine, dqn-paper or a file",
+    )
     add_worker_arguments(parser)
     parser.add_argument("--storage", metavar="URL", help="an Optuna storage (default: DIR/study.db)")
 

@@ -1,4 +1,4 @@
-"""Writing files so that a crash or a full disk never leaves half of one."""
+"""Users' paths, and writing files so that a crash or a full disk never leaves half of one."""
 
 import os
 from collections.abc import Iterator
@@ -6,6 +6,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from robosoccer.core.errors import RobosoccerError
+
+
+def user_path(name: str | Path) -> Path:
+    """`name` with a leading ~ expanded. One that names no user is an ordinary file name."""
+    return Path(os.path.expanduser(name))  # noqa: PTH111, as Path.expanduser raises on those
 
 
 @contextmanager

@@ -46,6 +46,8 @@ def compiler(**options: Any) -> Callable[[Function], Function]:
     """A decorator like `kernel`, with further options for `numba.njit`."""
 
     def decorate(function: Function) -> Function:
+        if not str(function.__module__).startswith("robosoccer."):  # a user's: what it calls is unknown, so no cache
+            return cast(Function, numba.njit(error_model="numpy", **options)(function))
         config: Any = numba.config
         previous, config.CACHE_DIR = config.CACHE_DIR, _cache_folder(Path(function.__code__.co_filename))
         try:

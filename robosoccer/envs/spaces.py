@@ -21,7 +21,7 @@ def observation_space(game: Game) -> Space[Any]:
         return Box(-np.inf, np.inf, (spec.observation_size,), np.float32)
     high = np.empty(spec.observation_size, np.float32)
     if game.settings.name != "free-kick":
-        high[:] = 2 * arena.length + _OFF_FIELD
+        high[:] = (2 * arena.length + _OFF_FIELD) * (1 + 5 * getattr(game.settings, "sensor_noise", 0.0))
         high[layout(spec.players, spec.robots - spec.players).passing_angles] = 180.0
         return Box(np.zeros_like(high), high)
     x, y = arena.length / 2 + _OFF_FIELD, arena.width / 2 + _OFF_FIELD

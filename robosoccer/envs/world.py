@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from robosoccer.core.arrays import Bools
 from robosoccer.core.errors import RobosoccerError, unknown_name
-from robosoccer.games.catalog import make_game
+from robosoccer.games.catalog import game_settings, make_game
 from robosoccer.games.game import MAX_SEED, Outcome, Spec, Turn
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ class World:
     def __init__(self, name: str, engine: str | None, render_mode: str | None, settings: Mapping[str, Any]) -> None:
         if render_mode is not None and render_mode not in RENDER_MODES:
             raise unknown_name("render_mode", str(render_mode), RENDER_MODES)
-        self.game = make_game(name, engine, 1, **settings)
+        self.game = make_game(game_settings({"name": name, **settings}), engine)
         if self.game.settings.name != name:
             raise RobosoccerError(f"this is an environment for {name}, not for {self.game.settings.name}")
         self.render_mode = render_mode

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from robosoccer.core.errors import RobosoccerError, unknown_name
+from robosoccer.core.files import user_path
 
 _BUILT_IN = Path(__file__).parent / "builtin"
 
@@ -14,7 +15,7 @@ def experiment_names() -> list[str]:
 
 def experiment_file(source: str | Path) -> Path:
     """The TOML file of a built-in name, or the user's own."""
-    name, path = str(source).lower(), Path(source).expanduser()
+    name, path = str(source).lower(), user_path(source)
     if isinstance(source, str) and name in experiment_names():
         return _BUILT_IN / f"{name}.toml"
     if path.is_file():

@@ -7,6 +7,7 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import Field
 
 from robosoccer.core.errors import RobosoccerError, unknown_name
+from robosoccer.core.files import user_path
 from robosoccer.core.settings import Settings, checked, overridden, read_toml
 from robosoccer.experiments.catalog import experiment_file
 from robosoccer.experiments.folders import slug
@@ -99,7 +100,7 @@ class Variant(Settings):
     game: dict[str, Any]
     policy: str = ""
     """A built-in policy that is scored without training."""
-    first_seed: int = 0
+    first_seed: int = Field(0, ge=0)
     paper: Published | None = None
 
 
@@ -138,25 +139,30 @@ def read_design(
         try:
             sections = overridden(file.sections(), variant.sections())
             if variant.policy:
-                game, first_seed = _policy_game(variant, overridden(sections, overrides)), 0
+                asked = overridden(sections, overrides)
+                if file.preset:  # so that it plays the game and the episodes of the variants that train
+                    shared = _config(file.preset, folder, sections, overrides)
+                    if variant.policy.lower().startswith(f"{shared.game.name}/"):
+                        asked = shared.to_table()
+                game, first_seed = _policy_game(variant, asked), asked.get("train", {}).get("seed", 0)
             else:
                 config = configs[variant.name] = _config(variant.preset or file.preset, folder, sections, overrides)
                 game, first_seed = config.game, config.train.seed
         except RobosoccerError as error:
             raise RobosoccerError(f"variant {variant.name!r}: {error}") from None
         own = {"name": variant.name, "policy": variant.policy.lower(), "paper": variant.paper}
-        variants.append(Variant(game=game.model_dump(mode="json"), first_seed=first_seed, **own))
+        variants.append(checked(Variant, own | {"game": game.model_dump(mode="json"), "first_seed": first_seed}))
     if len(games := {variant.game["name"] for variant in variants}) > 1:
         raise RobosoccerError(f"an experiment compares variants of one game, not of {' and '.join(sorted(games))}")
     scorings = [_scoring(scoring, variants, episodes) for scoring in file.scorings]
     _refuse_lookalikes("scorings", [scoring.name for scoring in scorings])
-    shared = file.model_dump(include={"description", "source", "seeds", "references"})
-    return Design(ExperimentRecord(title=file.title or title, variants=variants, scorings=scorings, **shared), configs)
+    common = file.model_dump(include={"description", "source", "seeds", "references"})
+    return Design(ExperimentRecord(title=file.title or title, variants=variants, scorings=scorings, **common), configs)
 
 
 def _config(preset: str, folder: Path, sections: dict[str, Any], overrides: Mapping[str, Any]) -> Config:
     if preset.lower().endswith(".toml"):
-        return load_config(load_config(folder / Path(preset).expanduser(), sections), overrides)
+        return load_config(load_config(folder / user_path(preset), sections), overrides)
     return load_config(sections | ({"preset": preset} if preset else {}), overrides)
 
 

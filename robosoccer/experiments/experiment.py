@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from robosoccer.core.errors import RobosoccerError
+from robosoccer.core.files import user_path
 from robosoccer.experiments.design import Design, ExperimentRecord, read_design
-from robosoccer.experiments.folders import claimed, command_line, read_record, write_record, write_table
+from robosoccer.experiments.folders import claimed, command_line, write_table
 from robosoccer.experiments.jobs import Jobs, job_runner
 from robosoccer.experiments.progress import progress_bar
 from robosoccer.experiments.results import (
@@ -24,6 +25,7 @@ from robosoccer.experiments.summary import cpu_rows, run_rows, summary_rows
 from robosoccer.experiments.training import deciding_settings, refuse_if_changed, settings_of, with_seed
 from robosoccer.experiments.worker import Failure
 from robosoccer.learning import runs
+from robosoccer.learning.records import read_record, write_record
 
 
 def run_experiment(
@@ -48,7 +50,7 @@ def run_experiment(
     design = read_design(
         experiment, seeds, episodes, {**overrides, **({} if steps is None else {"train.steps": steps})}
     )
-    out = Path(out).expanduser()
+    out = user_path(out)
     source = "FILE.toml" if isinstance(experiment, Mapping) else experiment
     flags = {"out": out.name, "seeds": design.record.seeds, "steps": steps, "episodes": episodes, **overrides}
     record = design.record.model_copy(update={"command": command_line(["experiment", source], flags)})
@@ -81,7 +83,10 @@ def run_experiment(
 def _refuse_changes(design: Design, out: Path) -> None:
     """Variants, seeds and scorings may be added, but runs that share a name must share their settings."""
     if (out / RECORD).exists():
-        read_record(out / RECORD, "experiment", ExperimentRecord)  # refuses a newer version
+        stored = read_record(out / RECORD, "experiment", ExperimentRecord)
+        old, new = ({(one.game.get("name"), one.name) for one in record.variants} for record in (stored, design.record))
+        if not old & new and any(seeds_in(out, variant) for variant in stored.variants):
+            raise RobosoccerError(f"{out} holds another experiment, {stored.title!r}; choose another --out")
     for variant in design.record.variants:
         for seed in seeds_in(out, variant):
             folder, config = run_folder(out, variant, seed), design.configs.get(variant.name)
@@ -110,7 +115,7 @@ def _add_jobs(design: Design, out: Path, spare: Sequence[runs.Run], jobs: Jobs) 
 
 def _finished_runs(folders: Sequence[str | Path]) -> list[runs.Run]:
     found = []
-    for folder in (Path(folder).expanduser() for folder in folders):
+    for folder in (user_path(folder) for folder in folders):
         if not folder.is_dir():
             raise RobosoccerError(f"cannot reuse {folder}: there is no such folder")
         found += [runs.read_run(path.parent) for path in sorted(folder.rglob(runs.RECORD)) if runs.is_run(path.parent)]

@@ -11,15 +11,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel
-
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.files import write_atomically
-from robosoccer.core.settings import SettingsT, checked
 from robosoccer.learning.runs import locked
-from robosoccer.policies.tensors import checked_header
-
-VERSION = 1
 
 Row = dict[str, Any]
 
@@ -38,21 +32,6 @@ def _refuse_if_foreign(folder: Path, kind: str) -> None:
         return
     if not folder.is_dir() or any(not path.name.startswith(".") for path in folder.iterdir()):
         raise RobosoccerError(f"{folder} already exists and holds no {kind}; choose another --out")
-
-
-def write_record(path: Path, kind: str, record: BaseModel) -> None:
-    table = {"format": kind, "version": VERSION, **record.model_dump(mode="json")}
-    write_atomically(path, json.dumps(table, indent=1) + "\n")
-
-
-def read_record(path: Path, kind: str, model: type[SettingsT]) -> SettingsT:
-    try:
-        table = json.loads(path.read_bytes())
-    except OSError as error:
-        raise RobosoccerError(f"cannot read {path}: {error.strerror}") from None
-    except ValueError as error:
-        raise RobosoccerError(f"{path} is truncated or damaged: {error}") from None
-    return checked(model, checked_header(table, path, kind, VERSION), str(path))
 
 
 def write_table(path: Path, rows: Sequence[Row]) -> None:

@@ -29,9 +29,8 @@ def _experiment(game: str, runs: Sequence[Run]) -> Experiment:
         if any(other.config.train.seed == run.config.train.seed for other in groups.get(key, [])):
             key += str(run.folder)  # the same seed again is no further evidence, so it stands apart
         groups.setdefault(key, []).append(run)
-    tested = all(run.record.test_score is not None for run in runs if run.finished) and any(
-        run.finished for run in runs
-    )
+    ended = [run for run in runs if run.finished or run.diverged]
+    tested = bool(ended) and all(run.record.test_score is not None for run in ended)
     scoring = Scoring(name="Final test" if tested else "Validation of the kept policy")
     variants, results = [], []
     for name, group in zip(_names(list(groups.values())), groups.values(), strict=True):

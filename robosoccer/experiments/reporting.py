@@ -10,7 +10,7 @@ from jinja2 import Environment, StrictUndefined
 
 from robosoccer import __version__
 from robosoccer.core.errors import RobosoccerError
-from robosoccer.core.files import write_atomically
+from robosoccer.core.files import user_path, write_atomically
 from robosoccer.experiments import display, plots, results, study, summary
 from robosoccer.experiments.display import TextTable
 from robosoccer.experiments.folders import Row, slug, write_table
@@ -52,7 +52,7 @@ def report(*folders: str | Path, out: str | Path | None = None) -> Path:
     """
     if not folders:
         raise RobosoccerError("name a run, an experiment or a study to report on")
-    given = [Path(folder).expanduser() for folder in folders]
+    given = [user_path(folder) for folder in folders]
     sections, runs = [], []
     for folder in {path.resolve(): path for top in given for path in _subjects(top)}.values():
         if is_run(folder):
@@ -63,7 +63,7 @@ def report(*folders: str | Path, out: str | Path | None = None) -> Path:
             sections.append(_experiment_section(results.read_experiment(folder)))
     sections += map(_experiment_section, as_experiments(runs))
     default = Path("report") if given[1:] else given[0] / "report"
-    return _write(sections, default if out is None else Path(out).expanduser())
+    return _write(sections, default if out is None else user_path(out))
 
 
 def _subjects(top: Path) -> list[Path]:

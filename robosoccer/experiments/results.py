@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from robosoccer.core.settings import Settings
 from robosoccer.experiments.design import ExperimentRecord, Scoring, Variant
-from robosoccer.experiments.folders import digest, read_record, slug
+from robosoccer.experiments.folders import digest, slug
+from robosoccer.learning.records import read_record
 from robosoccer.learning.runs import Run, is_run, read_run
 
 RECORD = "experiment.json"

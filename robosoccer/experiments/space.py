@@ -11,6 +11,7 @@ from optuna.distributions import BaseDistribution, CategoricalDistribution, Floa
 from pydantic import Field, model_validator
 
 from robosoccer.core.errors import RobosoccerError, unknown_name
+from robosoccer.core.files import user_path
 from robosoccer.core.settings import Settings, checked, overridden, plain_key, read_toml
 from robosoccer.learning.config import SECTIONS, Config, load_config
 
@@ -44,7 +45,7 @@ def space_names() -> list[str]:
 def read_space(source: str | Path | Mapping[str, Any]) -> dict[str, Any]:
     """The entries of a built-in space, a TOML file or a table, by dotted key."""
     if not isinstance(source, Mapping):
-        path = Path(source).expanduser()
+        path = user_path(source)
         if not path.suffix and not path.is_file():
             if str(source).lower() not in space_names():
                 raise unknown_name("search space", str(source), space_names())

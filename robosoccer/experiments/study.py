@@ -7,7 +7,8 @@ from typing import Any, Literal, NamedTuple
 from pydantic import Field
 
 from robosoccer.core.settings import Settings
-from robosoccer.experiments.folders import Row, read_record
+from robosoccer.experiments.folders import Row
+from robosoccer.learning.records import read_record
 
 RECORD = "study.json"
 BEST = "best.toml"

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from robosoccer.core.errors import RobosoccerError
-from robosoccer.core.files import write_atomically
+from robosoccer.core.files import user_path, write_atomically
 from robosoccer.core.settings import checked, overridden, read_toml
 from robosoccer.experiments import plots
-from robosoccer.experiments.folders import claimed, command_line, write_record, write_table
+from robosoccer.experiments.folders import claimed, command_line, write_table
 from robosoccer.experiments.jobs import Jobs, check_count, job_runner
 from robosoccer.experiments.ledger import Ledger, open_ledger, open_storage
 from robosoccer.experiments.progress import progress_bar
@@ -23,6 +23,7 @@ from robosoccer.experiments.trial import pruning_bar, run_final, run_trial
 from robosoccer.experiments.worker import Failure
 from robosoccer.games.catalog import engine_for
 from robosoccer.learning.config import Config, load_config
+from robosoccer.learning.records import write_record
 from robosoccer.learning.runs import CHECKPOINT
 
 MAX_TRIALS = 10_000
@@ -54,7 +55,7 @@ def tune(
     check_count("trials", trials, 1, MAX_TRIALS)
     short = {key: value for key, value in (("train.steps", steps), ("tune.seeds", seeds)) if value is not None}
     entries, searched, settings = _plan(config, space, overridden(overridden({}, overrides), short))
-    out = Path(out).expanduser()
+    out = user_path(out)
     source = config if isinstance(config, str | Path) else "FILE.toml"
     flags = {"out": out.name, "trials": trials, "steps": steps, "seeds": seeds}
     flags |= {"space": "FILE.toml" if isinstance(space, Mapping) else space, **overrides}
@@ -89,8 +90,8 @@ def tune(
 def _plan(source: Any, space: Any, overrides: dict[str, Any]) -> tuple[dict[str, Any], Space, TuneSettings]:
     """Everything that can be refused before training."""
     own: dict[str, Any] = {}
-    if isinstance(source, str | Path) and Path(source).expanduser().is_file():
-        source = read_toml(Path(source).expanduser())
+    if isinstance(source, str | Path) and user_path(source).is_file():
+        source = read_toml(user_path(source))
     if isinstance(source, Mapping):
         source = overridden({}, source)
         own = {name: source.pop(name) for name in ("search", "tune") if name in source}

@@ -128,7 +128,10 @@ def checked_actions(actions: ArrayLike, spec: Spec, deciding: Bools) -> Actions:
     """The argument of `Game.step` as int64 choices, or as float64 clipped to [-1, 1]."""
     if not deciding.any():
         raise RobosoccerError("no episode is running; call reset first")
-    given = np.asarray(actions)
+    try:
+        given = np.asarray(actions)
+    except ValueError:
+        raise RobosoccerError("actions must be an array, got rows of different lengths") from None
     shape = deciding.shape if spec.discrete else (*deciding.shape, spec.action_size)
     if given.shape != shape:
         raise RobosoccerError(f"actions must have shape {shape}, got {given.shape}")

@@ -33,6 +33,12 @@ def _pause(active: Bools, deciding: Bools, outcome: Ints) -> bool:
     return bool(active.any())
 
 
+def _require_shape(what: str, array: Floats, shape: tuple[int, ...]) -> None:
+    """Kernels do not check bounds, so what a user's task returns is checked here."""
+    if np.shape(array) != shape:
+        raise RobosoccerError(f"game.task: {what} must have shape {shape}, not {np.shape(array)}")
+
+
 class Match:
     """The `Game` for NAOs."""
 
@@ -57,7 +63,10 @@ class Match:
         worlds, seeds = checked_starts(worlds, seeds, self.worlds)
         verdict, active = self._verdict, np.zeros(self.worlds, bool)
         active[worlds] = True
-        self.engine.place(worlds, seeds, self.task.start(worlds, seeds))
+        placement = self.task.start(worlds, seeds)
+        _require_shape("start's poses", placement.poses, (len(worlds), self.spec.robots, 3))
+        _require_shape("start's ball", placement.ball, (len(worlds), 2))
+        self.engine.place(worlds, seeds, placement)
         for record in (verdict.deciding, verdict.outcome, verdict.passes, self._lying, self._falls):
             record[worlds] = 0
         self.command.orders[worlds] = 0
@@ -99,8 +108,10 @@ class Match:
 
     def _turn(self, began: Floats) -> Turn:
         verdict, time = self._verdict, self.state.time
+        observation = self.task.observe(self.state)
+        _require_shape("observe's result", observation, (*verdict.deciding.shape, self.spec.observation_size))
         return Turn(
-            observation=self.task.observe(self.state),
+            observation=observation,
             deciding=verdict.deciding.copy(),
             reward=verdict.reward.copy(),
             team_reward=verdict.terms.sum(axis=1),

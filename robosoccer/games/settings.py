@@ -1,5 +1,6 @@
 """What the settings of all games have in common."""
 
+import math
 from typing import Annotated, Any, ClassVar
 
 from pydantic import AfterValidator, Field
@@ -37,9 +38,19 @@ class NaoGameSettings(GameSettings):
     opponents: Plugin = ""
     """Your own opponents, as module:name."""
     reward: Plugin = ""
-    """Your own reward term, as module:name."""
+    """Your own reward, in place of the game's, as module:name."""
     task: Plugin = ""
     """Your own rules, as module:name."""
+
+
+def require_room(size: float, keepers: int, takers: int, smallest: float, per_player: float) -> None:
+    """Refuse a square whose side is under `smallest` m, or that has under `per_player` m^2 for each player."""
+    needed = max(smallest, (per_player * (keepers + takers)) ** 0.5)
+    if size < needed:
+        raise ValueError(
+            f"a field of {size:g} m is too small for {keepers} v {takers}; "
+            f"size must be at least {math.ceil(needed * 10) / 10:g}"
+        )
 
 
 def without_plugins(table: dict[str, Any]) -> dict[str, Any]:

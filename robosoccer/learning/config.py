@@ -9,6 +9,7 @@ import tomli_w
 from pydantic import Field, model_validator
 
 from robosoccer.core.errors import RobosoccerError, unknown_name
+from robosoccer.core.files import user_path
 from robosoccer.core.settings import Settings, checked, overridden, read_toml
 from robosoccer.games.catalog import MAX_WORLDS, engine_for, game_settings
 from robosoccer.games.game import MAX_SEED
@@ -126,7 +127,7 @@ def _table(source: str | Path | Mapping[str, Any] | Config) -> dict[str, Any]:
 
 
 def _find(source: str | Path) -> Path:
-    path = Path(source).expanduser()
+    path = user_path(source)
     if path.is_dir() and path.as_posix() not in preset_names():
         raise RobosoccerError(f"{source} is a folder, not a preset or a TOML file; to continue a run, use --resume")
     return path if path.suffix or path.is_file() else preset_path(Path(source).as_posix())

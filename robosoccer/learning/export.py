@@ -17,6 +17,7 @@ from stable_baselines3.td3.policies import TD3Policy
 from torch import nn
 
 from robosoccer.core.errors import RobosoccerError
+from robosoccer.core.files import user_path
 from robosoccer.envs.team_env import TeamEnv
 from robosoccer.games.game import Game
 from robosoccer.learning.runs import versions
@@ -50,7 +51,7 @@ def export_policy(model: BaseAlgorithm, path: str | Path, env: vec_env.VecEnv | 
     `make_vec_env` or on one of the Gymnasium environments; give that as `env` if the model was loaded without it.
     An earlier export at `path` is replaced, but no other file.
     """
-    path = Path(path).expanduser()
+    path = user_path(path)
     game, wiring = _game_and_wiring(model.get_env() if env is None else env)
     layers, activation, squash = _network(model)
     try:

@@ -9,6 +9,7 @@ from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.files import write_atomically
 from robosoccer.learning import runs
 from robosoccer.learning.metrics import to_csv, to_events
+from robosoccer.learning.records import VERSIONS, write_record
 from robosoccer.learning.training import Training
 from robosoccer.policies.catalog import POLICY_FILE
 from robosoccer.policies.tensors import read_tensors, write_tensors
@@ -25,7 +26,7 @@ class Journal:
 
     def begin(self) -> None:
         """Make the folder a run. The config comes last, since `is_run` goes by it."""
-        runs.write_record(self.folder, self._record)
+        write_record(self.folder / runs.RECORD, "run", self._record)
         if self.training.init:
             self.training.init.save(self.folder / runs.INIT)
         else:
@@ -37,7 +38,7 @@ class Journal:
         """Take the run and its results back to the checkpoint, or to the start if there is none yet."""
         path = self.folder / runs.CHECKPOINT
         if path.exists():
-            table, arrays = read_tensors(path, "checkpoint", runs.VERSION)
+            table, arrays = read_tensors(path, "checkpoint", VERSIONS["run"])
             try:
                 self._check_config(table["config"])
                 self.training.restore(table, arrays)
@@ -81,7 +82,7 @@ class Journal:
     def note(self, **changes: Any) -> None:
         """Change run.json."""
         self._record = self._record.model_copy(update={"cpu_seconds": self._cpu_seconds(), **changes})
-        runs.write_record(self.folder, self._record)
+        write_record(self.folder / runs.RECORD, "run", self._record)
 
     @property
     def checkpoint_due(self) -> bool:
@@ -94,7 +95,7 @@ class Journal:
             "cpu_seconds": self._cpu_seconds(),
             "validation_cpu_seconds": self._row_cpu_seconds,
         }
-        write_tensors(self.folder / runs.CHECKPOINT, "checkpoint", runs.VERSION, table, arrays)
+        write_tensors(self.folder / runs.CHECKPOINT, "checkpoint", VERSIONS["run"], table, arrays)
         self._saved_at = time.monotonic()
 
     def _cpu_seconds(self) -> float:

@@ -1,6 +1,5 @@
 """Run folders (docs/formats/run.md): claiming one, and reading one without torch."""
 
-import json
 import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,14 +11,12 @@ from filelock import FileLock, Timeout
 
 from robosoccer import __version__
 from robosoccer.core.errors import RobosoccerError
-from robosoccer.core.files import write_atomically
-from robosoccer.core.settings import Settings, checked, read_toml
+from robosoccer.core.files import user_path
+from robosoccer.core.settings import Settings, read_toml
 from robosoccer.learning.config import Config, load_config
 from robosoccer.learning.metrics import MetricsRow, read_csv
+from robosoccer.learning.records import read_record
 from robosoccer.policies.catalog import POLICY_FILE
-from robosoccer.policies.tensors import checked_header
-
-VERSION = 1
 
 RECORD = "run.json"
 CONFIG = "config.toml"
@@ -79,11 +76,11 @@ def is_run(folder: Path) -> bool:
 
 
 def read_run(folder: str | Path) -> Run:
-    folder = Path(folder)
+    folder = user_path(folder)
     if not is_run(folder):
         cause = f"it needs {RECORD} and {CONFIG}" if folder.is_dir() else "there is no such folder"
         raise RobosoccerError(f"{folder} is not a run folder: {cause}")
-    record = _read_record(folder / RECORD)
+    record = read_record(folder / RECORD, "run", RunRecord)
     table = read_toml(folder / CONFIG)
     try:
         stored = load_config(table)
@@ -91,19 +88,6 @@ def read_run(folder: str | Path) -> Run:
         raise RobosoccerError(f"{folder / CONFIG}: {error}") from None
     rows = read_csv(folder / METRICS) if (folder / METRICS).exists() else []
     return Run(folder, load_config(stored, dict.fromkeys(stored.plugins, "")), stored.plugins, rows, record)
-
-
-def _read_record(path: Path) -> RunRecord:
-    try:
-        table = json.loads(path.read_bytes())
-    except ValueError as error:
-        raise RobosoccerError(f"{path} is truncated or damaged: {error}") from None
-    return checked(RunRecord, checked_header(table, path, "run", VERSION), str(path))
-
-
-def write_record(folder: Path, record: RunRecord) -> None:
-    table = {"format": "run", "version": VERSION, **record.model_dump()}
-    write_atomically(folder / RECORD, json.dumps(table, indent=2) + "\n")
 
 
 def versions() -> dict[str, str]:
@@ -129,7 +113,7 @@ def refuse_if_used(folder: Path) -> None:
 
 def _never_ran(record: Path) -> bool:
     try:
-        return _read_record(record).cpu_seconds == 0.0
+        return read_record(record, "run", RunRecord).cpu_seconds == 0.0
     except RobosoccerError:
         return False
 
@@ -146,7 +130,7 @@ def locked(folder: Path) -> Iterator[None]:
     except OSError as error:
         raise RobosoccerError(f"cannot write {folder}: {error.strerror or error}") from None
     try:
-        for leftover in list(folder.rglob(_PARTIAL)):
+        for leftover in list(folder.glob(_PARTIAL)):  # those in deeper folders may belong to a live command
             leftover.unlink()
         yield
     finally:

@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from robosoccer.core.errors import RobosoccerError
+from robosoccer.core.files import user_path
 from robosoccer.learning import runs
 from robosoccer.learning.config import Config, load_config
 from robosoccer.learning.interrupts import Interrupts
@@ -59,7 +60,7 @@ def resume(
     A name found in a folder is never imported, so a run with plugins needs them again, as in `Config.plugins`.
     Validations after the last checkpoint are repeated, and `on_validation` hears of them again.
     """
-    out = Path(out)
+    out = user_path(out)
     if (run := runs.read_run(out)).finished:
         return run
     config = load_config(run.config, plugins)

@@ -12,7 +12,16 @@ from robosoccer.core.field import BALL_SLOWING
 from robosoccer.core.geometry import bearing, clip, cross, direction, dot, length, unit, wrap
 from robosoccer.core.kernel import kernel
 from robosoccer.engines import gait
-from robosoccer.games.free_kick.layout import ACTION_SIZE, FORWARD, KICK_SELECTOR, LEFT, TAKER, TURN, WALK_SELECTOR
+from robosoccer.games.free_kick.layout import (
+    ACTION_SIZE,
+    FORWARD,
+    KICK_SELECTOR,
+    LEFT,
+    OBSERVATION_SIZE,
+    TAKER,
+    TURN,
+    WALK_SELECTOR,
+)
 from robosoccer.games.free_kick.macros import can_kick
 from robosoccer.games.game import Actions, Game, Turn
 from robosoccer.games.play import Policy
@@ -139,6 +148,10 @@ class ShootingAttackers:
 
     def join(self, game: Game) -> None:
         _require_free_kick(game)
+        if game.spec.observation_size != OBSERVATION_SIZE:
+            raise RobosoccerError(
+                f"scripted attackers need the free kick's {OBSERVATION_SIZE} numbers, not a task's own"
+            )
         self._goal_line = game.spec.arena.length / 2
 
     def reset(self, worlds: Ints, seeds: Ints) -> None:

@@ -6,6 +6,7 @@ from typing import Protocol
 from robosoccer.core.arrays import Ints
 from robosoccer.core.assets import asset
 from robosoccer.core.errors import RobosoccerError, unknown_name
+from robosoccer.core.files import user_path
 from robosoccer.games.catalog import game_settings
 from robosoccer.games.game import Actions, Game, Turn
 from robosoccer.games.play import Policy
@@ -39,7 +40,7 @@ def load_policy(source: str | Path) -> NamedPolicy:
     """The policy in a run folder or a file or, if there is no such path, the built-in one of that name."""
     from robosoccer.policies.learned import read_policy
 
-    path, name = Path(source).expanduser(), Path(source).as_posix().lower().replace("_", "-")
+    path, name = user_path(source), Path(source).as_posix().lower().replace("_", "-")
     if path.is_dir():
         if not (path / POLICY_FILE).exists():
             raise RobosoccerError(f"{path} has no {POLICY_FILE}; a run writes one at its first validation")

@@ -90,6 +90,8 @@ class HandCodedKeepers:
             raise RobosoccerError(f"hand-coded keepers need {', '.join(missing)} to play {game.settings.name}")
         self.thresholds = Thresholds(**chosen)
         self._layout = layout(game.spec.players, game.spec.robots - game.spec.players)
+        if game.spec.observation_size != self._layout.passing_angles.stop:
+            raise RobosoccerError("hand-coded keepers need keepaway's state variables, not a task's own")
 
     def reset(self, worlds: Ints, seeds: Ints) -> None:
         pass

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from robosoccer.core.errors import RobosoccerError
+from robosoccer.core.files import user_path
 from robosoccer.games.catalog import engine_for, make_game
 from robosoccer.games.game import MAX_SEED
 from robosoccer.games.play import Episode, Policy
@@ -29,7 +30,7 @@ class _Files(NamedTuple):
 
     @classmethod
     def of(cls, *names: str | Path | None) -> "_Files":
-        return cls._make(None if name is None else Path(name).expanduser() for name in names)
+        return cls._make(None if name is None else user_path(name) for name in names)
 
     def check(self, presentation: Presentation, episodes: int) -> None:
         if self.video:
@@ -112,7 +113,7 @@ def replay(
     """As `watch`, for episodes that were recorded: by default all of them, else `episodes` from the one with `seed`."""
     files, shown = _Files.of(video, record, plot), presentation or Presentation()
     if not isinstance(source, Recording):
-        path = Path(source).expanduser()
+        path = user_path(source)
         source = load_recording(path)
         if files.record and files.record.exists() and files.record.samefile(path):
             raise RobosoccerError(f"{path} is the recording being read; choose another name")

@@ -101,7 +101,7 @@ def short_run(preset: str, steps: int) -> Config:
 
 def training() -> Iterator[Race]:
     # Each run is about as long as its preset goes between two validations.
-    for preset, steps in (("free-kick/joint", 200_000), ("classic-keepaway/homogeneous-paper", 25_600)):
+    for preset, steps in (("free-kick/joint", 150_000), ("classic-keepaway/homogeneous-paper", 25_600)):
         config = short_run(preset, steps)
         rivals = [Rival("stock SB3 learn()", stock_training(config), 5)]
         yield Race(f"Training with the settings of {preset}", "decisions", our_training(config), rivals)

@@ -14,3 +14,10 @@ def test_the_cache_moves_when_a_callee_in_another_file_changes(tmp_path, monkeyp
         return kernel._cache_folder.__wrapped__(package / "caller.py")
 
     assert folder("SPEED = 1", "") == folder("SPEED = 1", "changed = True") != folder("SPEED = 2", "")
+
+
+def test_a_users_kernel_needs_no_source_file_and_is_never_cached():
+    cell = {"__name__": "__main__", "kernel": kernel.kernel}
+    exec(compile("@kernel\ndef double(x): return 2 * x", "/no/such/cell.py", "exec"), cell)
+    assert cell["double"](4) == 8
+    assert cell["double"].stats.cache_path is None

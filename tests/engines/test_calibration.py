@@ -13,7 +13,12 @@ def test_the_stored_fit_is_for_todays_robot_and_physics():
 
 @pytest.mark.parametrize(
     ("old", "new", "stale"),
-    [("_SOLVER_ITERATIONS = 15", "_SOLVER_ITERATIONS = 16", True), ("# Two separate", "# Some separate", False)],
+    [
+        ("_SOLVER_ITERATIONS = 15", "_SOLVER_ITERATIONS = 16", True),
+        ("spinningFriction", "contactDamping", True),
+        ("# Two separate", "# Some separate", False),
+        ("\nclass ", '\n"""Words."""\nclass ', False),
+    ],
 )
 def test_the_hash_follows_the_physics_and_not_the_comments(tmp_path, monkeypatch, old, new, stale):
     today = physics_hash()

@@ -11,11 +11,11 @@ import pytest
 
 from robosoccer.cli.main import main
 from robosoccer.experiments.design import read_design
-from robosoccer.experiments.folders import write_record
 from robosoccer.experiments.results import Score, read_experiment, run_folder, score_path
 from robosoccer.learning import runs
 from robosoccer.learning.config import load_config
 from robosoccer.learning.metrics import MetricsRow, to_csv
+from robosoccer.learning.records import write_record
 
 
 def _wait_for(condition, timeout=240.0):
@@ -146,14 +146,15 @@ def interrupt_at(monkeypatch):
 def staged_run():
     """Write a finished run folder whose validations, 100 steps apart, are `scores`."""
 
-    def write(folder, scores, overrides, status="finished"):
+    def write(folder, scores, overrides, status="finished", **record):
         config = load_config("free-kick/joint", overrides)
         rows = [MetricsRow(100 * i, i, i, None, score, 0.1, {}, {}, {}) for i, score in enumerate(scores, 1)]
         folder.mkdir(parents=True)
         (folder / runs.CONFIG).write_text(config.to_toml())
         (folder / runs.METRICS).write_text(to_csv(rows))
         kept = rows[-1].steps if rows else None
-        runs.write_record(folder, runs.RunRecord(status=status, seed=config.train.seed, versions={}, policy_steps=kept))
+        record = runs.RunRecord(status=status, seed=config.train.seed, versions={}, policy_steps=kept, **record)
+        write_record(folder / runs.RECORD, "run", record)
 
     return write
 

@@ -188,3 +188,23 @@ def test_the_free_kick_is_scored_with_its_coordination(tmp_path):
     measures = result.scores["planar"].measures
     assert measures["score"] == evaluate("free-kick/scripted", engine="planar", episodes=10).score
     assert measures["passes_per_goal"] >= 0.8 and 0.5 < measures["receiver_wait_s"] < 20
+
+
+def test_another_experiment_cannot_take_over_a_folder(tmp_path):
+    def scripted(game):
+        return {"variants": [{"name": "random", "policy": f"{game}/random"}]}
+
+    run_experiment(scripted("classic-keepaway"), tmp_path, seeds=1, episodes=2)
+    before = (tmp_path / "results.csv").read_bytes()
+    with pytest.raises(RobosoccerError, match="holds another experiment"):
+        run_experiment(scripted("free-kick"), tmp_path, seeds=1, episodes=2)
+    assert (tmp_path / "results.csv").read_bytes() == before
+
+
+def test_a_built_in_policy_meets_the_game_and_the_episodes_of_the_learners(tmp_path):
+    (tmp_path / "base.toml").write_text('preset = "free-kick/joint"\ngame.defender = false')
+    variants = [{"name": "learned"}, {"name": "scripted", "policy": "free-kick/scripted"}]
+    design = read_design({"preset": str(tmp_path / "base.toml"), "variants": variants}, 1, None, {"train.seed": 100})
+    learned, scripted = design.record.variants
+    assert scripted.game == learned.game and not scripted.game["defender"]
+    assert scripted.first_seed == learned.first_seed == 100

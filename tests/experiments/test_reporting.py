@@ -6,9 +6,10 @@ import pytest
 
 from robosoccer.cli.main import main
 from robosoccer.core.errors import RobosoccerError
-from robosoccer.experiments.folders import write_record
+from robosoccer.core.files import replacing
 from robosoccer.experiments.reporting import report
 from robosoccer.experiments.study import StudyRecord
+from robosoccer.learning.records import write_record
 
 
 def table(path):
@@ -81,3 +82,18 @@ def test_what_cannot_be_read_gets_one_line(refused, tmp_path):
     assert "truncated" in refused("report", tmp_path)
     (tmp_path / "study.json").write_text('{"format": "study", "version": 2}')
     assert "newer than this release" in refused("report", tmp_path)
+
+
+def test_a_diverged_run_counts_in_the_mean_of_loose_runs(staged_run, tmp_path):
+    staged_run(tmp_path / "good", [0.9], {"train.seed": 0}, test_score=0.8)
+    staged_run(tmp_path / "bad", [0.1], {"train.seed": 1}, "diverged")
+    [row] = table(report(tmp_path).with_name("summary.csv"))
+    assert (row["runs"], row["mean"]) == ("2", "0.5")
+
+
+def test_a_report_leaves_alone_what_a_run_below_it_is_writing(staged_run, tmp_path):
+    staged_run(tmp_path / "live", [0.9], {})
+    with replacing(tmp_path / "live" / "checkpoint.safetensors") as scratch:
+        scratch.write_bytes(b"half")
+        report(tmp_path / "live", out=tmp_path)
+    assert (tmp_path / "live" / "checkpoint.safetensors").read_bytes() == b"half"

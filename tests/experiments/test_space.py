@@ -42,6 +42,7 @@ def test_every_preset_has_a_default_space_of_usable_configs(preset):
     space = Space(default_space(base), base)
     assert space.size == math.inf
     assert space.problem(space.draw(np.random.default_rng(1))) is None
+    assert "paper" in preset or space.own_point(), "a study would never try the preset itself"
 
 
 def test_the_papers_space_is_its_table_and_holds_its_best_values():

@@ -58,3 +58,8 @@ def test_a_damaged_folder_gets_one_line(folder, name, change, message):
 def test_a_folder_without_a_run_is_named(tmp_path):
     with pytest.raises(RobosoccerError, match="is not a run folder"):
         read_run(tmp_path)
+
+
+def test_a_folder_may_be_named_from_home(folder, monkeypatch):
+    monkeypatch.setenv("HOME", str(folder.parent))
+    assert read_run(f"~/{folder.name}").folder == folder

@@ -3,6 +3,7 @@
 import ast
 import hashlib
 from pathlib import Path
+from typing import TypeGuard
 
 import numpy as np
 
@@ -21,6 +22,7 @@ _PHYSICS_SOURCES = (
     "core/nao.py",
     "engines/gait.py",
     "engines/footsteps.py",
+    "engines/bullet/engine.py",
     "engines/bullet/legs.py",
     "engines/bullet/tuning.py",
     "engines/bullet/walk.py",
@@ -72,12 +74,20 @@ def stored_calibration() -> Calibration:
     return Calibration.model_validate_json(CALIBRATION_FILE.read_bytes())
 
 
+def _is_docstring(node: ast.AST) -> TypeGuard[ast.Expr]:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+
+
 def physics_hash() -> str:
     """A hash of the robot model and of the code that sets up and drives it, less comments and docstrings."""
     digest = hashlib.sha256(asset("robot", "nao.urdf").read_text(encoding="utf-8").encode())
     for source in _PHYSICS_SOURCES:
-        for node in ast.walk(ast.parse((_PACKAGE / source).read_text(encoding="utf-8"))):
-            value = node.value if isinstance(node, ast.Constant) and not isinstance(node.value, str) else ""
+        tree = ast.parse((_PACKAGE / source).read_text(encoding="utf-8"))
+        docstrings = {node.value for node in ast.walk(tree) if _is_docstring(node)}
+        for node in ast.walk(tree):
+            if _is_docstring(node) or node in docstrings:
+                continue
+            value = node.value if isinstance(node, ast.Constant) else ""
             name = getattr(node, "id", "") or getattr(node, "attr", "") or getattr(node, "arg", "")
             digest.update(f"{type(node).__name__} {name} {value!s};".encode())
     return digest.hexdigest()[:16]

@@ -11,8 +11,8 @@ from robosoccer.games.classic.cycle import advance, begin
 from robosoccer.games.classic.dynamics import BALL_RADIUS
 from robosoccer.games.classic.settings import ClassicKeepawaySettings
 from robosoccer.games.classic.state import BALL, BELIEF, CYCLE, DISC, MATCH, NOBODY, PLAYER, Activity, Worlds
-from robosoccer.games.game import Arena, Snapshot, Spec, Turn, checked_actions, checked_starts
-from robosoccer.games.keepaway.variables import variable_count
+from robosoccer.games.game import Snapshot, Turn, checked_actions, checked_starts
+from robosoccer.games.keepaway.variables import keepaway_spec
 from robosoccer.games.settings import GameSettings
 
 
@@ -26,18 +26,7 @@ class ClassicKeepaway:
         self.settings: GameSettings = settings
         self.worlds = worlds
         self.on_frame: Callable[[], None] | None = None
-        self.spec = Spec(
-            players=keepers,
-            robots=robots,
-            observation_size=variable_count(keepers, settings.takers),
-            action_size=keepers,
-            discrete=True,
-            turn_based=True,
-            timeout_truncates=True,
-            score="possession",
-            reward_terms=("possession",),
-            arena=Arena("square", settings.size, settings.size),
-        )
+        self.spec = keepaway_spec(keepers, settings.takers, settings.size)
         self.state = Worlds(
             matches=np.zeros(worlds, MATCH),
             scenes=np.zeros((worlds, robots + 1), DISC),

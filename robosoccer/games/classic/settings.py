@@ -1,11 +1,10 @@
 """Settings of the classic benchmark."""
 
-import math
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from robosoccer.games.settings import GameSettings
+from robosoccer.games.settings import GameSettings, require_room
 
 # Players start up to 3 m in from a corner and the ball 4 m in. On less, the ball would start beyond the centre.
 SMALLEST_FIELD = 8.0  # m
@@ -27,10 +26,5 @@ class ClassicKeepawaySettings(GameSettings):
 
     @model_validator(mode="after")
     def _players_fit(self) -> Self:
-        needed = max(SMALLEST_FIELD, (ROOM_PER_PLAYER * (self.keepers + self.takers)) ** 0.5)
-        if self.size < needed:
-            raise ValueError(
-                f"a field of {self.size:g} m is too small for {self.keepers} v {self.takers}; "
-                f"size must be at least {math.ceil(needed * 10) / 10:g}"
-            )
+        require_room(self.size, self.keepers, self.takers, SMALLEST_FIELD, ROOM_PER_PLAYER)
         return self

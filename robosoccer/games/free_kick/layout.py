@@ -14,5 +14,5 @@ OBSERVATION_SIZE = 18
 WALK_SELECTOR, KICK_SELECTOR, FORWARD, LEFT, TURN = range(5)
 ACTION_SIZE = 5
 
-TAKER, RECEIVER = 0, 1  # the attacker that starts by the ball, and the one across the field
+TAKER = 0  # the attacker that starts by the ball; the other is the receiver
 DECISION_TIME = 1.0  # s

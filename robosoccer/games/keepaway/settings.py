@@ -1,12 +1,11 @@
 """Settings of NAO keepaway."""
 
-import math
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from robosoccer.engines.gait import MAX_FORWARD
-from robosoccer.games.settings import NaoGameSettings
+from robosoccer.games.settings import NaoGameSettings, require_room
 
 # With these, `starts` always finds room for the next robot, wherever the others stand.
 SMALLEST_FIELD = 2.5  # m
@@ -30,10 +29,5 @@ class KeepawaySettings(NaoGameSettings):
 
     @model_validator(mode="after")
     def _players_fit(self) -> Self:
-        needed = max(SMALLEST_FIELD, (ROOM_PER_PLAYER * (self.keepers + self.takers)) ** 0.5)
-        if self.size < needed:
-            raise ValueError(
-                f"a field of {self.size:g} m is too small for {self.keepers} v {self.takers}; "
-                f"size must be at least {math.ceil(needed * 10) / 10:g}"
-            )
+        require_room(self.size, self.keepers, self.takers, SMALLEST_FIELD, ROOM_PER_PLAYER)
         return self

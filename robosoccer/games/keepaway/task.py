@@ -7,13 +7,13 @@ from robosoccer.core.arrays import Bools, Floats, Ints, Records
 from robosoccer.core.dice import Purpose, new_dice, seed_dice
 from robosoccer.core.kernel import kernel
 from robosoccer.core.state import TICK, Command, Placement, State
-from robosoccer.games.game import Actions, Arena, Outcome, Spec
+from robosoccer.games.game import Actions, Outcome
 from robosoccer.games.keepaway.keepers import PLAN, Job, begin, follow_ball, keep
 from robosoccer.games.keepaway.referee import call
 from robosoccer.games.keepaway.settings import KeepawaySettings
 from robosoccer.games.keepaway.sight import look
 from robosoccer.games.keepaway.starts import draw_starts
-from robosoccer.games.keepaway.variables import Points, variable_count
+from robosoccer.games.keepaway.variables import Points, keepaway_spec
 from robosoccer.games.task import Verdict
 
 _NOTEBOOK = np.dtype([("ticks", "i8"), ("ball", "c16")], align=True)  # -1 ticks before the first look; a tick ago
@@ -91,18 +91,7 @@ class Keepaway:
     def __init__(self, settings: KeepawaySettings, worlds: int) -> None:
         keepers, takers = settings.keepers, settings.takers
         self.settings = settings
-        self.spec = Spec(
-            players=keepers,
-            robots=keepers + takers,
-            observation_size=variable_count(keepers, takers),
-            action_size=keepers,
-            discrete=True,
-            turn_based=True,
-            timeout_truncates=True,
-            score="possession",
-            reward_terms=("possession",),
-            arena=Arena("square", settings.size, settings.size),
-        )
+        self.spec = keepaway_spec(keepers, takers, settings.size)
         self._notes = np.zeros(worlds, _NOTEBOOK)
         self._plans = np.zeros(worlds, PLAN)
         self._spots = np.zeros((worlds, keepers), np.complex128)

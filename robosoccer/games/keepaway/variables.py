@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from robosoccer.core.arrays import Floats, Ints
 from robosoccer.core.geometry import cross, dot, length
 from robosoccer.core.kernel import kernel
+from robosoccer.games.game import Arena, Spec
 
 Points: TypeAlias = NDArray[np.complex128]
 
@@ -32,6 +33,22 @@ class Layout(NamedTuple):
 
 def variable_count(keepers: int, takers: int) -> int:
     return 4 * keepers + 2 * takers - 3
+
+
+def keepaway_spec(keepers: int, takers: int, size: float) -> Spec:
+    """The same for both keepaway games, which is what lets them share policies and learners."""
+    return Spec(
+        players=keepers,
+        robots=keepers + takers,
+        observation_size=variable_count(keepers, takers),
+        action_size=keepers,
+        discrete=True,
+        turn_based=True,
+        timeout_truncates=True,
+        score="possession",
+        reward_terms=("possession",),
+        arena=Arena("square", size, size),
+    )
 
 
 def layout(keepers: int, takers: int) -> Layout:

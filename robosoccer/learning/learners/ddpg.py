@@ -18,7 +18,7 @@ from robosoccer.learning.learners.torch_side import UNSAVED, linear_layers, mode
 
 
 class ReluCriticPolicy(TD3Policy):
-    """Critics that end in a ReLU, as in Catacora Ocaña et al. (2019)."""
+    """Critics that end in a ReLU, as in Catacora Ocana et al. (2019)."""
 
     def make_critic(self, features_extractor: Any = None) -> ContinuousCritic:
         critic = super().make_critic(features_extractor)
