@@ -1,6 +1,6 @@
 """How much faster an experiment finishes on several workers than on one. Run it on an idle machine.
 
-It takes about two minutes. Each time is the wall time of the whole `robosoccer experiment` command.
+It takes about three minutes. Each time is the wall time of the whole `robosoccer experiment` command.
 """
 
 import argparse
@@ -28,7 +28,7 @@ def seconds(folder: Path, name: str, seeds: int, steps: int, workers: int) -> fl
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--workers", type=int, default=2)
-    parser.add_argument("--steps", type=int, default=300_000, help="decisions in each run")
+    parser.add_argument("--steps", type=int, default=500_000, help="decisions in each run")
     arguments = parser.parse_args()
     seeds = 2 * arguments.workers
 

@@ -1,0 +1,34 @@
+"""The built-in learned teams still win today's games, so a change of rules or features that outdates them fails here."""
+
+import pytest
+
+from robosoccer import evaluate
+from robosoccer.policies.catalog import learned_names, load_policy
+
+TEAMS = {
+    "free-kick": ("independent", "joint"),
+    "keepaway": ("heterogeneous", "homogeneous"),
+    "classic-keepaway": ("heterogeneous", "homogeneous"),
+}
+
+
+def test_there_are_two_for_each_game_and_they_are_what_their_names_say():
+    assert learned_names() == sorted(f"{game}/{team}" for game, teams in TEAMS.items() for team in teams)
+    for name in learned_names():
+        wiring = load_policy(name).wiring
+        assert (wiring.joint, wiring.models) == ("joint" in name, 3 if "heterogeneous" in name else 1)
+
+
+@pytest.mark.parametrize("team", TEAMS["free-kick"])
+def test_attackers_pass_and_score_on_both_engines(team):
+    assert evaluate(f"free-kick/{team}", engine="planar", episodes=300).score >= 0.88
+    walking = evaluate(f"free-kick/{team}", episodes=6)
+    assert walking.score > 0.6 and walking.mean("passes") > 0.6
+
+
+@pytest.mark.parametrize(("game", "engine"), [("keepaway", "planar"), ("classic-keepaway", "classic")])
+def test_keepers_beat_hand_coded(game, engine):
+    rival, *teams = (
+        evaluate(f"{game}/{name}", engine=engine, episodes=300).score for name in ("hand-coded", *TEAMS[game])
+    )
+    assert min(teams) > 1.15 * rival
