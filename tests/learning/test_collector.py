@@ -71,7 +71,7 @@ class Notebook:
 
 
 def assemble(game, **overrides):
-    config = load_config("classic-keepaway/homogeneous-paper", overrides)
+    config = load_config("classic-keepaway/homogeneous-paper", {"train.reward_scale": 1.0} | overrides)
     seats = Seats(wire(game, config.team, discrete=True), game)
     team = Team(seats, [Notebook((model + 1) % 3) for model in range(seats.wiring.models)], config)
     return Collector(game, seats), team

@@ -1,4 +1,4 @@
-"""The built-in learned teams still win today's games, so a change of rules or features that outdates them fails here."""
+"""The built-in teams still win today's games, so a change of rules or features that outdates them fails here."""
 
 import pytest
 
