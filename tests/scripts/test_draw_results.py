@@ -1,0 +1,38 @@
+"""The results page says what its committed tables say."""
+
+import runpy
+import shutil
+from pathlib import Path
+
+import pytest
+
+import robosoccer
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture(scope="module")
+def script():
+    return runpy.run_path(str(ROOT / "scripts" / "draw_results.py"))
+
+
+def test_the_page_is_drawn_from_its_tables(script, tmp_path):
+    page = (ROOT / "docs" / "results.md").read_text(encoding="utf-8")
+    shutil.copytree(ROOT / "docs" / "results", tmp_path / "results", ignore=shutil.ignore_patterns("*.png"))
+    (tmp_path / "results.md").write_text(script["DRAWN"].sub(r"\1\3", page), encoding="utf-8")
+    script["redraw"](tmp_path)
+    assert (tmp_path / "results.md").read_text(encoding="utf-8") == page
+    assert {path.parent for path in tmp_path.rglob("figure.png")} == {path.parent for path in tmp_path.rglob("*.csv")}
+
+
+def test_an_experiment_reaches_the_page_with_its_command(script, tmp_path):
+    sizes = {"seeds": 2, "steps": 100, "episodes": 3, "overrides": {"train.validation_episodes": 2}}
+    sizes["overrides"]["train.test_episodes"] = 0
+    experiment = robosoccer.experiment("classic-keepaway/teams", tmp_path / "teams", **sizes)
+    (tmp_path / "results.md").write_text("Ours.\n<!-- classic-keepaway/teams -->\nstale\n<!-- end -->\n")
+    script["collect"](tmp_path / "teams", tmp_path)
+    script["redraw"](tmp_path)
+    page = (tmp_path / "results.md").read_text(encoding="utf-8")
+    assert page.startswith("Ours.") and "stale" not in page and experiment.record.command in page
+    assert f"| homogeneous | 2 | {sum(experiment.values('homogeneous', 'classic')) / 2:.2f} (" in page
+    assert "| 19.6 ± 1.1 |" in page
