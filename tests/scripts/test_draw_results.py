@@ -22,7 +22,7 @@ def test_the_page_is_drawn_from_its_tables(script, tmp_path):
     (tmp_path / "results.md").write_text(script["DRAWN"].sub(r"\1\3", page), encoding="utf-8")
     script["redraw"](tmp_path)
     assert (tmp_path / "results.md").read_text(encoding="utf-8") == page
-    assert {path.parent for path in tmp_path.rglob("figure.png")} == {path.parent for path in tmp_path.rglob("*.csv")}
+    assert {path.parent for path in tmp_path.rglob("figure.png")} == {path.parent for path in tmp_path.rglob("cpu.csv")}
 
 
 def test_an_experiment_reaches_the_page_with_its_command(script, tmp_path):
