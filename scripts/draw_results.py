@@ -18,7 +18,7 @@ from robosoccer.experiments import plots, summary
 from robosoccer.experiments.display import MEASURES, Columns, score_label, text_table
 from robosoccer.experiments.folders import Row, write_table
 from robosoccer.experiments.results import read_experiment
-from robosoccer.experiments.statistics import mean_interval
+from robosoccer.experiments.statistics import mean_interval, published_p
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 # What stands between "<!-- GAME/EXPERIMENT -->" and "<!-- end -->" on the page is drawn here.
@@ -78,6 +78,10 @@ def estimate(values: list[float], bounds: tuple[float, float] = (-np.inf, np.inf
     return "{:.2f} ({:.2f} to {:.2f})".format(np.mean(values), *np.clip(mean_interval(values), *bounds))
 
 
+def p_text(p: float) -> str:
+    return "< 0.001" if p < 0.001 else f"{p:.3f}"
+
+
 def markdown(rows: list[Row], columns: Columns) -> str:
     table = text_table("", rows, columns)
     header, *lines = (f"| {' | '.join(cells)} |" for cells in (table.header, *table.rows))
@@ -93,9 +97,15 @@ def score_table(tables: Tables) -> str:
     def successes(row: Row) -> str:
         return "{successes:.0f} ({success_low:.0%} to {success_high:.0%})".format(**row) if tables.goals else ""
 
-    def p(row: Row) -> str:
-        tests = (test["p"] for test in matching(tables.comparisons, row) if test["measure"] == "score")
-        return "".join("< 0.001" if p < 0.001 else f"{p:.3f}" for p in tests)
+    def p(row: Row, measure: str = "score") -> str:
+        return "".join(p_text(test["p"]) for test in matching(tables.comparisons, row) if test["measure"] == measure)
+
+    def pace(row: Row, measure: str) -> str:
+        return "" if row.get(measure) is None else f"{row[measure]:.1f} ({p(row, measure)})".removesuffix(" ()")
+
+    def against_paper(row: Row) -> str:
+        published, ours = [row.get(f"paper_{name}") for name in ("score", "sd", "runs")], tables.values(row)
+        return "" if None in published or len(ours) < 2 else p_text(published_p(ours, *published))
 
     def paper(row: Row) -> str:
         if row.get("paper_successes") is not None:
@@ -110,7 +120,10 @@ def score_table(tables: Tables) -> str:
         "SD": lambda row: "" if row["sd"] is None else f"{row['sd']:.2f}",
         "p": p,
         "Successful runs": successes,
+        "Early (p)": lambda row: pace(row, "early_score"),
+        "Late (p)": lambda row: pace(row, "late_score"),
         "Paper": paper,
+        "p against it": against_paper,
     }
     return markdown(tables.summary, columns)
 

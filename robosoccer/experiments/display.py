@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from robosoccer.experiments.design import Scoring
 from robosoccer.experiments.folders import Row
+from robosoccer.experiments.pace import PACE
 from robosoccer.experiments.results import Experiment
 from robosoccer.experiments.study import Study, shown
 from robosoccer.experiments.summary import COORDINATION, comparison_rows, cpu_rows, run_rows, summary_rows
@@ -13,6 +14,9 @@ from robosoccer.experiments.summary import COORDINATION, comparison_rows, cpu_ro
 MEASURES = {
     "successes": "Share of successful runs",
     "steps_to_success": "Steps to success",
+    "early_score": "Early (s)",
+    "late_score": "Late (s)",
+    "training_hours": "Simulated hours",
     "passes_per_goal": "Passes per goal",
     "receiver_advance_m": "Receiver's advance (m)",
     "receiver_gap_m": "Receiver's gap (m)",
@@ -89,6 +93,7 @@ def score_tables(experiment: Experiment) -> list[TextTable]:
             if row.get("reached_success")
             else ""
         ),
+        **{MEASURES[measure]: _field(measure, ".1f") for measure in PACE},
         "Paper": lambda row: papers[row["variant"]] if "paper_score" in row else "",
     }
 
@@ -100,7 +105,9 @@ def score_tables(experiment: Experiment) -> list[TextTable]:
     tables, summary = [], summary_rows(experiment)
     for scoring in experiment.record.scorings:
         rows = [row for row in summary if row["scoring"] == scoring.name]
-        tables.append(text_table(_scoring_title(scoring), rows, columns))
+        note = "Early and late: the mean validation in the first and the last quarter of training."
+        paced = any("early_score" in row for row in rows)
+        tables.append(text_table(_scoring_title(scoring), rows, columns, note if paced else ""))
         if scoring.coordination and any(measure in row for row in rows for measure in COORDINATION):
             measures = {"Variant": _field("variant")} | {MEASURES[name]: with_interval(name) for name in COORDINATION}
             note = (

@@ -16,9 +16,10 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from robosoccer.experiments.display import score_label
 from robosoccer.experiments.folders import Row
+from robosoccer.experiments.pace import SUCCESS
 from robosoccer.experiments.results import Experiment
 from robosoccer.experiments.study import Study
-from robosoccer.experiments.summary import SUCCESS, Curve, curve_unit, curves, summary_rows
+from robosoccer.experiments.summary import Curve, curve_unit, curves, summary_rows
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart, and two more.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#6B4C9A", "#8C6D31", "#333333")

@@ -11,7 +11,7 @@ from jinja2 import Environment, StrictUndefined
 from robosoccer import __version__
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.files import user_path, write_atomically
-from robosoccer.experiments import display, plots, results, study, summary
+from robosoccer.experiments import display, pace, plots, results, study, summary
 from robosoccer.experiments.display import TextTable
 from robosoccer.experiments.folders import Row, slug, write_table
 from robosoccer.experiments.loose_runs import as_experiments
@@ -150,7 +150,7 @@ def _write(sections: Sequence[Section], out: Path) -> Path:
             f"{prefix}{name}.csv": [row | command for row in rows] for name, rows in section.tables.items() if rows
         }
         files |= {f"{prefix}{block.name}.png": block.png for block in section.blocks if isinstance(block, Picture)}
-    files[PAGE] = template.render(sections=sections, version=__version__, success=summary.SUCCESS)
+    files[PAGE] = template.render(sections=sections, version=__version__, success=pace.SUCCESS)
     with locked(out):
         earlier = (
             set((out / _CONTENTS).read_text(encoding="utf-8").splitlines()) if (out / _CONTENTS).exists() else set()

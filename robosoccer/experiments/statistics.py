@@ -45,6 +45,12 @@ def welch_p(first: Sequence[float], second: Sequence[float]) -> float | None:
     return p if math.isfinite(p) else None
 
 
+def published_p(values: Sequence[float], mean: float, sd: float, runs: int) -> float:
+    """Welch's two-sided p for two or more `values` against runs known only by their published figures."""
+    ours = np.mean(values), np.std(values, ddof=1), len(values)
+    return float(stats.ttest_ind_from_stats(*ours, mean, sd, runs, equal_var=False).pvalue)
+
+
 def fisher_p(first: tuple[int, int], second: tuple[int, int]) -> float:
     """Two-sided p for equal success rates, each given as (successes, total)."""
     return float(stats.fisher_exact([[wins, total - wins] for wins, total in (first, second)]).pvalue)

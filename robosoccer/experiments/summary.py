@@ -7,19 +7,13 @@ import numpy as np
 
 from robosoccer.core.arrays import Floats
 from robosoccer.experiments.folders import Row
+from robosoccer.experiments.pace import PACE, SUCCESS, keepaway_pace, steps_to_success
 from robosoccer.experiments.results import Experiment, Result
 from robosoccer.experiments.statistics import bootstrap_interval, fisher_p, welch_p, wilson_interval
 
-SUCCESS = 0.80  # the goal rate from which a run counts as successful
 COORDINATION = ("passes_per_goal", "receiver_advance_m", "receiver_gap_m", "receiver_wait_s")
 
 _CURVE_POINTS = 100
-
-
-def steps_to_success(result: Result) -> int | None:
-    """At its first validation that reached SUCCESS."""
-    rows = result.run.rows if result.run else []
-    return next((row.steps for row in rows if row.validation_score >= SUCCESS), None)
 
 
 def run_rows(experiment: Experiment) -> list[Row]:
@@ -35,6 +29,8 @@ def run_rows(experiment: Experiment) -> list[Row]:
             row |= {f"training_{name}": count for name, count in training.items()}
             if experiment.scores_goals:
                 row["steps_to_success"] = steps_to_success(result)
+            else:
+                row |= keepaway_pace(result)
             if score and score.first_episode is not None:
                 row |= {"first_episode": score.first_episode, "episodes": scoring.episodes}
             rows.append(row | (score.measures if score else {}))
@@ -66,6 +62,8 @@ def summary_rows(experiment: Experiment) -> list[Row]:
                 if values := experiment.values(variant.name, scoring.name, measure):
                     estimate = _estimate(values)
                     row |= {measure: estimate["mean"]} | {f"{measure}_{end}": estimate[end] for end in ("low", "high")}
+            if scoring is experiment.record.scorings[0]:
+                row |= {name: fmean(values) for name in PACE if (values := _pace(experiment, variant.name, name))}
             if variant.paper and scoring is experiment.record.scorings[0]:
                 row |= {f"paper_{name}": value for name, value in variant.paper.model_dump().items()}
             rows.append(row)
@@ -85,6 +83,11 @@ def _successes(experiment: Experiment, variant: str, scoring: str) -> tuple[int,
 def _steps(results: list[Result]) -> list[float]:
     ended = (result for result in results if result.status != "unfinished")
     return [steps for result in ended if (steps := steps_to_success(result)) is not None]
+
+
+def _pace(experiment: Experiment, variant: str, measure: str) -> list[float]:
+    paces = [] if experiment.scores_goals else map(keepaway_pace, experiment.of(variant))
+    return [pace[measure] for pace in paces if pace]
 
 
 def _estimate(values: list[float]) -> Row:
@@ -115,8 +118,12 @@ def comparison_rows(experiment: Experiment) -> list[Row]:
             if experiment.scores_goals and min(ours[1], theirs[1]) > 1:
                 difference, p = ours[0] / ours[1] - theirs[0] / theirs[1], fisher_p(ours, theirs)
                 rows.append(row | {"measure": "successes", "difference": difference, "test": "Fisher", "p": p})
-            if experiment.scores_goals and scoring == experiment.record.scorings[0].name:
+            if scoring != experiment.record.scorings[0].name:
+                continue  # training is the same under every scoring
+            if experiment.scores_goals:
                 add(row, "steps_to_success", *(_steps(experiment.of(name)) for name in pair))
+            for measure in ("early_score", "late_score"):
+                add(row, measure, *(_pace(experiment, name, measure) for name in pair))
     return rows
 
 

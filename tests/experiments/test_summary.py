@@ -1,6 +1,6 @@
 import pytest
 
-from robosoccer.experiments.statistics import welch_p
+from robosoccer.experiments.statistics import published_p, welch_p
 from robosoccer.experiments.summary import comparison_rows, curves, summary_rows
 
 # The free-kick paper's runs.
@@ -31,6 +31,11 @@ def test_equal_scores_and_single_runs_give_no_nan_and_no_test(staged_experiment,
     assert (zeros["low"], zeros["high"], one["low"], none["mean"]) == (0.0, 0.0, None, None)
     assert comparison_rows(experiment) == []
     assert welch_p([1.0, 1.0], [0.0, 0.0]) is None
+
+
+def test_published_figures_are_tested_like_the_runs_behind_them():
+    ours, theirs = [14.0, 17.5, 15.0, 16.0], [17.0, 19.0, 21.0]
+    assert published_p(ours, mean=19.0, sd=2.0, runs=3) == pytest.approx(welch_p(ours, theirs))
 
 
 def test_a_curve_is_the_mean_over_runs_inside_its_band(staged_experiment, tmp_path):
