@@ -101,7 +101,9 @@ def score_table(tables: Tables) -> str:
         return "".join(p_text(test["p"]) for test in matching(tables.comparisons, row) if test["measure"] == measure)
 
     def pace(row: Row, measure: str) -> str:
-        return "" if row.get(measure) is None else f"{row[measure]:.1f} ({p(row, measure)})".removesuffix(" ()")
+        if row.get(measure) is None or not any(test["measure"] == measure for test in tables.comparisons):
+            return ""  # against a scripted policy there is no learning to compare
+        return f"{row[measure]:.1f} ({p(row, measure)})".removesuffix(" ()")
 
     def against_paper(row: Row) -> str:
         published, ours = [row.get(f"paper_{name}") for name in ("score", "sd", "runs")], tables.values(row)
