@@ -1,6 +1,7 @@
 import errno
 import itertools
 import json
+import signal
 import subprocess
 import sys
 import time
@@ -50,6 +51,8 @@ def launch():
     started = []
 
     def start(*words, **options):
+        # A suite run in the background ignores Ctrl-C, and its children would inherit that.
+        options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
         started.append(subprocess.Popen([sys.executable, *map(str, words)], start_new_session=True, **options))
         return started[-1]
 
