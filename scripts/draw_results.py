@@ -149,7 +149,8 @@ def picture(tables: Tables) -> Figure:
             columns = (np.array([point[name] for point in points]) for name in (unit, "mean", "low", "high"))
             curves.append(summary.Curve(variant, round(points[0]["runs"]), *columns))
     keys = plots.draw_curves(left.subplots(), curves, colours, tables.goals, unit)
-    left.legend(*zip(*keys, strict=True), loc="outside upper center", ncols=min(len(keys), 3), fontsize=9)
+    narrow = {"handlelength": 1.2, "columnspacing": 1.0}  # so that three long names fit
+    left.legend(*zip(*keys, strict=True), loc="outside upper center", ncols=min(len(keys), 3), fontsize=9, **narrow)
     rows = [row | {"values": tables.values(row)} for row in tables.summary]
     for row in rows:
         if row["low"] is not None:

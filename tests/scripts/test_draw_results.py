@@ -2,6 +2,7 @@
 
 import runpy
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -36,3 +37,15 @@ def test_an_experiment_reaches_the_page_with_its_command(script, tmp_path):
     assert page.startswith("Ours.") and "stale" not in page and experiment.record.command in page
     assert f"| homogeneous | 2 | {sum(experiment.values('homogeneous', 'classic')) / 2:.2f} (" in page
     assert "| 19.6 ± 1.1 |" in page
+
+
+@pytest.mark.parametrize(("target", "game"), [("free-kick-paper", "free-kick"), ("keepaway-paper", "classic-keepaway")])
+def test_one_command_runs_every_experiment_of_a_paper(script, tmp_path, target, game):
+    recorder = tmp_path / "robosoccer"
+    recorder.write_text('#!/bin/sh\necho "$1 $2"\n')
+    recorder.chmod(0o755)
+    command = ["make", "--silent", "--old-file=.venv/installed", target, f"BIN={tmp_path}", f"PAPERS={tmp_path}"]
+    calls = subprocess.run(command, cwd=ROOT, check=True, capture_output=True, text=True).stdout.splitlines()
+    page = (ROOT / "docs" / "results.md").read_text(encoding="utf-8")
+    sections = [f"experiment {block[2]}" for block in script["DRAWN"].finditer(page) if block[2].startswith(game)]
+    assert calls == [*sections, f"report {tmp_path}/{game}"]
