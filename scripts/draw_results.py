@@ -15,7 +15,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from robosoccer.experiments import plots, summary
-from robosoccer.experiments.display import MEASURES, Columns, score_label, text_table
+from robosoccer.experiments.display import MEASURES, Columns, p_text, score_label, text_table
 from robosoccer.experiments.folders import Row, write_table
 from robosoccer.experiments.results import read_experiment
 from robosoccer.experiments.statistics import mean_interval, published_p
@@ -76,10 +76,6 @@ def estimate(values: list[float], bounds: tuple[float, float] = (-np.inf, np.inf
     if len(values) < 2:
         return "".join(f"{value:.2f}" for value in values)
     return "{:.2f} ({:.2f} to {:.2f})".format(np.mean(values), *np.clip(mean_interval(values), *bounds))
-
-
-def p_text(p: float) -> str:
-    return "< 0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def markdown(rows: list[Row], columns: Columns) -> str:

@@ -61,6 +61,10 @@ def _span(row: Row, low: str, high: str) -> str:
     return "" if row.get(low) is None else f"{row[low]:.2f} to {row[high]:.2f}"
 
 
+def p_text(p: float) -> str:
+    return "< 0.001" if p < 0.001 else f"{p:.3f}"
+
+
 def score_label(goals: bool) -> str:
     return "Goal rate" if goals else "Possession (s)"
 
@@ -126,7 +130,7 @@ def comparison_table(experiment: Experiment) -> TextTable:
         "Measure": lambda row: names[row["measure"]],
         "Difference": lambda row: format(row["difference"], "+,.0f" if abs(row["difference"]) >= 100 else "+.2f"),
         "Test": _field("test"),
-        "p": lambda row: "< 0.001" if row["p"] < 0.001 else f"{row['p']:.3f}",
+        "p": lambda row: p_text(row["p"]),
         "At 5%": lambda row: "undecided" if row["p"] >= 0.05 else "higher" if row["difference"] > 0 else "lower",
     }
     note = "Two-sided, and not adjusted for the number of tests. Undecided does not mean equal."

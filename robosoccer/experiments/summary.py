@@ -64,8 +64,8 @@ def summary_rows(experiment: Experiment) -> list[Row]:
                     row |= {measure: estimate["mean"]} | {f"{measure}_{end}": estimate[end] for end in ("low", "high")}
             if scoring is experiment.record.scorings[0]:
                 row |= {name: fmean(values) for name in PACE if (values := _pace(experiment, variant.name, name))}
-            if variant.paper and scoring is experiment.record.scorings[0]:
-                row |= {f"paper_{name}": value for name, value in variant.paper.model_dump().items()}
+                if variant.paper:
+                    row |= {f"paper_{name}": value for name, value in variant.paper.model_dump().items()}
             rows.append(row)
     return rows
 
