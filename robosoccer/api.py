@@ -14,9 +14,9 @@ from robosoccer.learning.config import Config, load_config
 from robosoccer.learning.metrics import MetricsRow
 
 if TYPE_CHECKING:
-    from robosoccer.learning.runs import Run
+    from robosoccer.learning.run_folder import Run
     from robosoccer.policies.learned import LearnedPolicy
-    from robosoccer.viewer.recording import Recording
+    from robosoccer.viewer.recording.takes import Recording
 
 
 def train(
@@ -88,8 +88,8 @@ def watch(
     """
     from robosoccer.policies.catalog import load_policy
     from robosoccer.viewer import watch as viewer
-    from robosoccer.viewer.recording import Recording
-    from robosoccer.viewer.storage import meant_as_recording
+    from robosoccer.viewer.recording.storage import meant_as_recording
+    from robosoccer.viewer.recording.takes import Recording
     from robosoccer.viewer.video import Presentation
 
     options: dict[str, Any] = {"video": video, "record": record, "plot": plot, "episodes": episodes}
@@ -97,7 +97,7 @@ def watch(
     if isinstance(source, str | Path) and not meant_as_recording(user_path(source)):
         source = load_policy(source)
     if not isinstance(source, str | Path | Recording):
-        from robosoccer.experiments.evaluation import settings_for
+        from robosoccer.evaluation.evaluate import settings_for
 
         settings = settings_for(source, game)
         return viewer.watch(source, settings, engine=engine, seed=seed or 0, on_episode=on_episode, **options)

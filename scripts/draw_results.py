@@ -14,11 +14,12 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.figure import Figure
 
-from robosoccer.experiments import plots, summary
-from robosoccer.experiments.display import MEASURES, Columns, p_text, score_label, text_table
-from robosoccer.experiments.folders import Row, write_table
+from robosoccer.evaluation.statistics import mean_interval, published_p
+from robosoccer.experiments import summary
 from robosoccer.experiments.results import read_experiment
-from robosoccer.experiments.statistics import mean_interval, published_p
+from robosoccer.jobs.folders import Row, write_table
+from robosoccer.reports import plots
+from robosoccer.reports.tables import MEASURES, Columns, p_text, score_label, text_table
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 # What stands between "<!-- GAME/EXPERIMENT -->" and "<!-- end -->" on the page is drawn here.

@@ -3,7 +3,7 @@
     python scripts/make_looks.py [FOLDER]
 
 Each model is a Wavefront OBJ file with one object for each rigid part, in that part's own frame. The lines and the
-grass depend on the game's settings, so `robosoccer.viewer.ground` lays them out when a game is drawn.
+grass depend on the game's settings, so `robosoccer.viewer.render.ground` lays them out when a game is drawn.
 """
 
 import argparse

@@ -11,7 +11,7 @@ import math
 
 import numpy as np
 
-from robosoccer.experiments.statistics import mean_interval
+from robosoccer.evaluation.statistics import mean_interval
 from robosoccer.games.catalog import make_game
 from robosoccer.games.game import Game
 from robosoccer.games.play import play, scores

@@ -9,3 +9,5 @@ from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
+
+pytest_plugins = ["tests.fixtures"]

@@ -176,7 +176,7 @@ def test_an_exported_policy_holds_no_names():
 
 
 def test_a_script_can_name_its_own_functions(monkeypatch):
-    from robosoccer.experiments.evaluation import BATCH_EPISODES
+    from robosoccer.evaluation.evaluate import BATCH_EPISODES
 
     exec(MINE, names := {})
     monkeypatch.setattr(sys.modules["__main__"], "Hurried", names["Hurried"], raising=False)

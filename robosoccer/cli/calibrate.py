@@ -18,12 +18,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from robosoccer.core.files import write_atomically
+    from robosoccer.core.progress import progress_bar
     from robosoccer.engines.fitting.fit import TRIALS, fit_planar
     from robosoccer.engines.planar.calibration import CALIBRATION_FILE
-    from robosoccer.experiments.disagreement import compare_engines
-    from robosoccer.experiments.jobs import check_count
-    from robosoccer.experiments.progress import progress_bar
-    from robosoccer.games.catalog import engine_for
+    from robosoccer.evaluation.disagreement import compare_engines
+    from robosoccer.games.registry import engine_for
+    from robosoccer.jobs.runner import check_count
     from robosoccer.policies.catalog import load_policy
 
     check_count("episodes", arguments.episodes, 1, 1000)

@@ -19,7 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from robosoccer.experiments.evaluation import evaluate
+    from robosoccer.evaluation.evaluate import evaluate
 
     with redirect_stdout(sys.stderr):  # a user's plugin may print
         evaluation = evaluate(

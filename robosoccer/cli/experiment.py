@@ -20,8 +20,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from robosoccer.experiments.display import score_tables
     from robosoccer.experiments.experiment import run_experiment
+    from robosoccer.reports.tables import score_tables
 
     experiment = run_experiment(
         arguments.experiment,

@@ -10,7 +10,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from robosoccer.experiments.catalog import experiment_names
-    from robosoccer.games.catalog import GAMES
+    from robosoccer.games.registry import GAMES
     from robosoccer.learning.presets import preset_names, preset_summary
     from robosoccer.policies.catalog import learned_names, scripted_names
 

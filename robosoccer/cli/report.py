@@ -9,6 +9,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from robosoccer.experiments.reporting import report
+    from robosoccer.reports.page import report
 
     print(report(*arguments.folders, out=arguments.out))

@@ -11,7 +11,7 @@ from robosoccer.games.settings import PLUGIN_KEYS
 from robosoccer.learning.config import SECTIONS as SECTIONS
 
 if TYPE_CHECKING:
-    from robosoccer.learning.runs import Run
+    from robosoccer.learning.run_folder import Run
 
 _SHORT_FLAGS = ("seed", "steps", "engine")  # for settings in [train]
 

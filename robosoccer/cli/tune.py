@@ -25,7 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from robosoccer.experiments.tuning import tune
+    from robosoccer.tuning.search import tune
 
     study = tune(
         arguments.config,

@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from robosoccer.core.arrays import Bools
 from robosoccer.core.errors import RobosoccerError, unknown_name
-from robosoccer.games.catalog import game_settings, make_game
+from robosoccer.games.catalog import make_game
 from robosoccer.games.game import MAX_SEED, Outcome, Spec, Turn
+from robosoccer.games.registry import game_settings
 
 if TYPE_CHECKING:
     from robosoccer.viewer.picture import Renderer

@@ -1,1 +1,1 @@
-"""Evaluation, studies, multi-seed experiments and their reports."""
+"""Several variants on several seeds, and their tables."""

@@ -10,9 +10,9 @@ from robosoccer.core.errors import RobosoccerError, unknown_name
 from robosoccer.core.files import user_path
 from robosoccer.core.settings import Settings, checked, overridden, read_toml
 from robosoccer.experiments.catalog import experiment_file
-from robosoccer.experiments.folders import slug
-from robosoccer.games.catalog import engine_for, game_settings
+from robosoccer.games.registry import engine_for, game_settings
 from robosoccer.games.settings import GameSettings
+from robosoccer.jobs.folders import slug
 from robosoccer.learning.config import SECTIONS, Config, load_config
 from robosoccer.policies.catalog import policy_names
 

@@ -8,10 +8,9 @@ from typing import Any
 
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.files import user_path
+from robosoccer.core.progress import progress_bar
+from robosoccer.core.records import read_record, write_record
 from robosoccer.experiments.design import Design, ExperimentRecord, read_design
-from robosoccer.experiments.folders import claimed, command_line, write_table
-from robosoccer.experiments.jobs import Jobs, job_runner
-from robosoccer.experiments.progress import progress_bar
 from robosoccer.experiments.results import (
     RECORD,
     Experiment,
@@ -22,10 +21,11 @@ from robosoccer.experiments.results import (
 )
 from robosoccer.experiments.scoring import train_and_score
 from robosoccer.experiments.summary import cpu_rows, run_rows, summary_rows
-from robosoccer.experiments.training import deciding_settings, refuse_if_changed, settings_of, with_seed
-from robosoccer.experiments.worker import Failure
-from robosoccer.learning import runs
-from robosoccer.learning.records import read_record, write_record
+from robosoccer.jobs.folders import claimed, command_line, write_table
+from robosoccer.jobs.runner import Jobs, job_runner
+from robosoccer.jobs.training import deciding_settings, refuse_if_changed, settings_of, with_seed
+from robosoccer.jobs.worker import Failure
+from robosoccer.learning import run_folder as runs
 
 
 def run_experiment(

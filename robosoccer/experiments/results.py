@@ -4,11 +4,11 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from robosoccer.core.records import read_record
 from robosoccer.core.settings import Settings
 from robosoccer.experiments.design import ExperimentRecord, Scoring, Variant
-from robosoccer.experiments.folders import digest, slug
-from robosoccer.learning.records import read_record
-from robosoccer.learning.runs import Run, is_run, read_run
+from robosoccer.jobs.folders import digest, slug
+from robosoccer.learning.run_folder import Run, is_run, read_run
 
 RECORD = "experiment.json"
 

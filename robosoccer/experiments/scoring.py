@@ -5,16 +5,17 @@ from contextlib import closing
 from pathlib import Path
 from statistics import fmean
 
-from robosoccer.experiments.coordination import PassWatcher
+from robosoccer.core.records import write_record
+from robosoccer.evaluation.coordination import PassWatcher
+from robosoccer.evaluation.evaluate import Evaluation, open_game, score_in
 from robosoccer.experiments.design import Scoring, Variant
-from robosoccer.experiments.evaluation import Evaluation, open_game, score_in
 from robosoccer.experiments.results import Score, score_path
-from robosoccer.experiments.training import finish_run, sole_job
-from robosoccer.games.catalog import game_settings, make_game
+from robosoccer.games.catalog import make_game
 from robosoccer.games.play import Policy
+from robosoccer.games.registry import game_settings
 from robosoccer.games.settings import GameSettings
+from robosoccer.jobs.training import finish_run, sole_job
 from robosoccer.learning.config import Config
-from robosoccer.learning.records import write_record
 from robosoccer.policies.catalog import load_policy
 
 _REPORTING_SEEDS = 2**31  # keeps scoring clear of the seeds for training and validation

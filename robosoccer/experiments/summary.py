@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from robosoccer.core.arrays import Floats
-from robosoccer.experiments.folders import Row
+from robosoccer.evaluation.statistics import bootstrap_interval, fisher_p, welch_p, wilson_interval
 from robosoccer.experiments.pace import PACE, SUCCESS, keepaway_pace, steps_to_success
 from robosoccer.experiments.results import Experiment, Result
-from robosoccer.experiments.statistics import bootstrap_interval, fisher_p, welch_p, wilson_interval
+from robosoccer.jobs.folders import Row
 
 COORDINATION = ("passes_per_goal", "receiver_advance_m", "receiver_gap_m", "receiver_wait_s")
 

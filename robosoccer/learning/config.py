@@ -11,8 +11,8 @@ from pydantic import Field, model_validator
 from robosoccer.core.errors import RobosoccerError, unknown_name
 from robosoccer.core.files import user_path
 from robosoccer.core.settings import Settings, checked, overridden, read_toml
-from robosoccer.games.catalog import MAX_WORLDS, engine_for, game_settings
 from robosoccer.games.game import MAX_SEED
+from robosoccer.games.registry import MAX_WORLDS, engine_for, game_settings
 from robosoccer.games.settings import PLUGIN_KEYS, GameSettings
 from robosoccer.learning.learners.settings import ALGORITHMS, LearnerSettings, learner_settings
 from robosoccer.learning.presets import preset_names, preset_path

@@ -20,7 +20,7 @@ from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.files import user_path
 from robosoccer.envs.team_env import TeamEnv
 from robosoccer.games.game import Game
-from robosoccer.learning.runs import versions
+from robosoccer.learning.run_folder import versions
 from robosoccer.learning.vec_env import TeamVecEnv
 from robosoccer.policies.learned import LearnedPolicy, read_policy
 from robosoccer.policies.network import Activation, Layer, Network

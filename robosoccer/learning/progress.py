@@ -7,8 +7,8 @@ from typing import Self
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
+from robosoccer.learning.loop import Training
 from robosoccer.learning.metrics import MetricsRow
-from robosoccer.learning.training import Training
 
 
 class ProgressBar:

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.files import user_path
-from robosoccer.learning import runs
+from robosoccer.core.interrupts import Interrupts
+from robosoccer.learning import run_folder as runs
 from robosoccer.learning.config import Config, load_config
-from robosoccer.learning.interrupts import Interrupts
-from robosoccer.learning.journal import Journal
 from robosoccer.learning.learners.learner import Diverged
+from robosoccer.learning.loop import Training
 from robosoccer.learning.metrics import MetricsRow
 from robosoccer.learning.progress import ProgressBar
-from robosoccer.learning.training import Training
+from robosoccer.learning.run_writer import RunWriter
 from robosoccer.policies.catalog import load_policy
 from robosoccer.policies.learned import LearnedPolicy, read_policy
 
@@ -42,9 +42,9 @@ def train(
         training = Training(config, start, stack)  # before the folder, so that a mistake leaves nothing behind
         stack.enter_context(runs.locked(out))
         runs.refuse_if_used(out)
-        journal = Journal(out, training, runs.RunRecord(seed=config.train.seed, versions=runs.versions()))
-        journal.begin()
-        _run(training, journal, progress, on_validation)
+        writer = RunWriter(out, training, runs.RunRecord(seed=config.train.seed, versions=runs.versions()))
+        writer.begin()
+        _run(training, writer, progress, on_validation)
         return runs.read_run(out)
 
 
@@ -71,22 +71,22 @@ def resume(
         if (run := runs.read_run(out)).finished:  # by the command that held the lock a moment ago
             return run
         training = Training(config, read_policy(out / runs.INIT) if (out / runs.INIT).exists() else None, stack)
-        journal = Journal(out, training, run.record)
-        journal.rewind()
-        _run(training, journal, progress, on_validation)
+        writer = RunWriter(out, training, run.record)
+        writer.rewind()
+        _run(training, writer, progress, on_validation)
         return runs.read_run(out)
 
 
-def _run(training: Training, journal: Journal, progress: bool, on_validation: OnValidation | None) -> None:
+def _run(training: Training, writer: RunWriter, progress: bool, on_validation: OnValidation | None) -> None:
     with _one_thread(), Interrupts() as interrupts, ProgressBar(training, progress) as bar:
-        bar.announce(journal.folder)
+        bar.announce(writer.folder)
         try:
             while True:
                 if training.validation_due:
                     validation = training.validation()
                     interrupts.hold()
                     row = training.add_row(*validation)
-                    journal.add_row()
+                    writer.add_row()
                     interrupts.release()
                     bar.show(row)
                     if on_validation:
@@ -94,21 +94,21 @@ def _run(training: Training, journal: Journal, progress: bool, on_validation: On
                 if training.over:
                     break
                 interrupts.hold()
-                if journal.checkpoint_due:
-                    journal.checkpoint()
+                if writer.checkpoint_due:
+                    writer.checkpoint()
                 training.advance()
                 interrupts.release()
                 bar.update()
-            journal.checkpoint()
-            journal.note(status="finished", test_score=training.test_score())
+            writer.checkpoint()
+            writer.note(status="finished", test_score=training.test_score())
         except KeyboardInterrupt:
             if not interrupts.held:  # otherwise a step is half done, and the last checkpoint has to serve
-                journal.checkpoint()
-            again = f"robosoccer train --resume {shlex.quote(str(journal.folder))}{_flags(training.config.plugins)}"
+                writer.checkpoint()
+            again = f"robosoccer train --resume {shlex.quote(str(writer.folder))}{_flags(training.config.plugins)}"
             raise KeyboardInterrupt(f"interrupted; continue with: {again}") from None
         except Diverged as error:
-            journal.note(status="diverged")
-            where = f"after {training.tally.steps:,} steps; {journal.folder} keeps the last good checkpoint"
+            writer.note(status="diverged")
+            where = f"after {training.tally.steps:,} steps; {writer.folder} keeps the last good checkpoint"
             raise Diverged(f"{error} ({where})") from None
 
 

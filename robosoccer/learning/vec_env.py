@@ -13,10 +13,11 @@ from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.settings import checked
 from robosoccer.envs.spaces import observation_space
 from robosoccer.envs.world import FIRST_DRAWN_SEED, MAX_STARTS, NOBODY_DECIDES, endings, episode_info
-from robosoccer.games.catalog import game_settings, make_game
+from robosoccer.games.catalog import make_game
 from robosoccer.games.game import MAX_SEED, Game
+from robosoccer.games.registry import game_settings
 from robosoccer.policies.team import TeamSettings
-from robosoccer.policies.wiring import Seats, Wiring, wire
+from robosoccer.policies.wiring import Agents, Wiring, wire
 
 
 def make_vec_env(
@@ -50,18 +51,18 @@ def make_vec_env(
 
 
 class TeamVecEnv(VecEnv):
-    """One environment for each seat. Every seat must decide at every step."""
+    """One environment for each agent. Every agent must decide at every step."""
 
     def __init__(self, game: Game, wiring: Wiring, seed: int | None = None) -> None:
         self.game, self.wiring = game, wiring
         self.render_mode = None
-        self._seats = Seats(wiring, game)
-        self._everyone = np.arange(self._seats.count)
+        self._agents = Agents(wiring, game)
+        self._everyone = np.arange(self._agents.count)
         self._episode_seeds = np.zeros(game.worlds, np.int64)
         self._rng = np.random.default_rng(seed)
         plain = wiring.team.features == "raw" and wiring.team.meta_state == 1
         super().__init__(
-            self._seats.count,
+            self._agents.count,
             observation_space(game) if plain else Box(-np.inf, np.inf, (wiring.input_size,), np.float32),
             Discrete(wiring.output_size) if wiring.choices else Box(-1.0, 1.0, (wiring.output_size,), np.float32),
         )
@@ -71,7 +72,7 @@ class TeamVecEnv(VecEnv):
             self._rng = np.random.default_rng(self._seeds[0])
         self._reset_seeds()
         self._start(np.arange(self.game.worlds))
-        return self._seats.inputs.copy()
+        return self._agents.inputs.copy()
 
     def step_async(self, actions: np.ndarray) -> None:
         outputs, count = np.asarray(actions), self.wiring.output_size
@@ -82,21 +83,21 @@ class TeamVecEnv(VecEnv):
             if not np.isin(outputs, np.arange(count)).all():
                 raise RobosoccerError(f"actions must be whole numbers from 0 to {count - 1}")
             outputs = outputs.astype(np.int64)
-        self._actions = self._seats.actions(self._everyone, outputs)
+        self._actions = self._agents.actions(self._everyone, outputs)
 
     def step_wait(self) -> VecEnvStepReturn:
-        turn, spec, per_world = self.game.step(self._actions), self.game.spec, self.wiring.seats
-        last = self._seats.observe(turn, self._everyone)
+        turn, spec, per_world = self.game.step(self._actions), self.game.spec, self.wiring.agents
+        last = self._agents.observe(turn, self._everyone)
         terminated, truncated = endings(turn, spec)
         dones = np.repeat(terminated | truncated, per_world)
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-        for seat in np.flatnonzero(dones).tolist():
-            world = seat // per_world
-            infos[seat] = episode_info(turn, spec, world, int(self._episode_seeds[world]))
-            infos[seat] |= {"terminal_observation": last[seat], "TimeLimit.truncated": bool(truncated[world])}
+        for agent in np.flatnonzero(dones).tolist():
+            world = agent // per_world
+            infos[agent] = episode_info(turn, spec, world, int(self._episode_seeds[world]))
+            infos[agent] |= {"terminal_observation": last[agent], "TimeLimit.truncated": bool(truncated[world])}
         if dones.any():
             self._start(np.flatnonzero(terminated | truncated))
-        return self._seats.inputs.copy(), self._seats.rewards(turn).astype(np.float32), dones, infos
+        return self._agents.inputs.copy(), self._agents.rewards(turn).astype(np.float32), dones, infos
 
     def _start(self, worlds: Ints) -> None:
         """Begin episodes in `worlds` [n], skipping those that end before anyone decides."""
@@ -108,8 +109,8 @@ class TeamVecEnv(VecEnv):
                 break
         else:
             raise RobosoccerError(NOBODY_DECIDES)
-        self._seats.reset(worlds)
-        self._seats.observe(turn, self._everyone.reshape(self.game.worlds, -1)[worlds].ravel())
+        self._agents.reset(worlds)
+        self._agents.observe(turn, self._everyone.reshape(self.game.worlds, -1)[worlds].ravel())
 
     def close(self) -> None:
         self.game.close()

@@ -6,11 +6,11 @@ import numpy as np
 
 from robosoccer.behavior.defence import keeper_spot
 from robosoccer.core.arrays import Floats, Ints
-from robosoccer.core.dice import Purpose, new_dice, roll, seed_dice
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.field import BALL_SLOWING
 from robosoccer.core.geometry import bearing, clip, cross, direction, dot, length, unit, wrap
 from robosoccer.core.kernel import kernel
+from robosoccer.core.streams import Purpose, new_streams, roll, seed_streams
 from robosoccer.engines import gait
 from robosoccer.games.free_kick.layout import (
     ACTION_SIZE,
@@ -129,15 +129,15 @@ class RandomAttackers:
 
     def join(self, game: Game) -> None:
         _require_free_kick(game)
-        self._dice = new_dice(game.worlds)
+        self._streams = new_streams(game.worlds)
 
     def reset(self, worlds: Ints, seeds: Ints) -> None:
-        seed_dice(self._dice, worlds, seeds, Purpose.POLICY)
+        seed_streams(self._streams, worlds, seeds, Purpose.POLICY)
 
     def act(self, turn: Turn) -> Actions:
         actions = np.zeros((*turn.deciding.shape, ACTION_SIZE))
         worlds = np.flatnonzero(turn.deciding.any(axis=1))
-        actions[worlds] = 2 * roll(self._dice, worlds, actions[0].size).reshape(-1, *actions.shape[1:]) - 1
+        actions[worlds] = 2 * roll(self._streams, worlds, actions[0].size).reshape(-1, *actions.shape[1:]) - 1
         return actions
 
 

@@ -7,9 +7,9 @@ from robosoccer.core.arrays import Ints
 from robosoccer.core.assets import asset
 from robosoccer.core.errors import RobosoccerError, unknown_name
 from robosoccer.core.files import user_path
-from robosoccer.games.catalog import game_settings
 from robosoccer.games.game import Actions, Game, Turn
 from robosoccer.games.play import Policy
+from robosoccer.games.registry import game_settings
 from robosoccer.games.settings import GameSettings
 
 POLICY_FILE = "policy.safetensors"  # in a run folder

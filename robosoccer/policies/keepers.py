@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from robosoccer.core.arrays import Floats, Ints
-from robosoccer.core.dice import Purpose, new_dice, roll, seed_dice
 from robosoccer.core.errors import RobosoccerError
+from robosoccer.core.streams import Purpose, new_streams, roll, seed_streams
 from robosoccer.games.game import Actions, Game, Turn
 from robosoccer.games.keepaway.variables import Layout, layout
 from robosoccer.games.play import Policy
@@ -58,15 +58,15 @@ class RandomKeepers:
     def join(self, game: Game) -> None:
         _require_keepaway(game)
         self._choices = game.spec.action_size
-        self._dice = new_dice(game.worlds)
+        self._streams = new_streams(game.worlds)
 
     def reset(self, worlds: Ints, seeds: Ints) -> None:
-        seed_dice(self._dice, worlds, seeds, Purpose.POLICY)
+        seed_streams(self._streams, worlds, seeds, Purpose.POLICY)
 
     def act(self, turn: Turn) -> Actions:
         actions = np.zeros(turn.deciding.shape, np.int64)
         worlds = np.flatnonzero(turn.deciding.any(axis=1))
-        actions[worlds] = roll(self._dice, worlds, 1) * self._choices
+        actions[worlds] = roll(self._streams, worlds, 1) * self._choices
         return actions
 
 

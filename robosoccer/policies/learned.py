@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from robosoccer.core.arrays import Ints
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.settings import Settings, checked
-from robosoccer.games.catalog import game_settings
 from robosoccer.games.game import Actions, Game, Turn
+from robosoccer.games.registry import game_settings
 from robosoccer.games.settings import GameSettings, without_plugins
 from robosoccer.policies.network import Activation, Layer, Network
 from robosoccer.policies.tensors import read_tensors, write_tensors
-from robosoccer.policies.wiring import SPEC_FIELDS, Seats, Wiring
+from robosoccer.policies.wiring import SPEC_FIELDS, Agents, Wiring
 
 VERSION = 1
 
@@ -56,19 +56,19 @@ class LearnedPolicy:
         for field in SPEC_FIELDS:
             if (stored := getattr(self.wiring, field)) != (found := getattr(game.spec, field)):
                 raise RobosoccerError(f"{self.name} is for a task with {field} {stored}, not {found}; see --game.task")
-        self._seats = Seats(self.wiring, game)
+        self._agents = Agents(self.wiring, game)
 
     def reset(self, worlds: Ints, seeds: Ints) -> None:
-        self._seats.reset(worlds)
+        self._agents.reset(worlds)
 
     def act(self, turn: Turn) -> Actions:
-        seats = self._seats.deciding(turn)
-        inputs = self._seats.observe(turn, seats)
-        outputs = self._seats.blank_outputs(len(seats))
-        for network, rows in zip(self._networks, self._seats.by_model(seats), strict=True):
+        agents = self._agents.deciding(turn)
+        inputs = self._agents.observe(turn, agents)
+        outputs = self._agents.blank_outputs(len(agents))
+        for network, rows in zip(self._networks, self._agents.by_model(agents), strict=True):
             values = network(inputs[rows])
             outputs[rows] = values.argmax(axis=1) if self.wiring.choices else values.clip(-1.0, 1.0)
-        return self._seats.actions(seats, outputs)
+        return self._agents.actions(agents, outputs)
 
     def save(self, path: Path) -> None:
         header = _Header(

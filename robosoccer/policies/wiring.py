@@ -1,6 +1,6 @@
 """How networks are wired to a game: observation -> network input, network output -> game action.
 
-Training and playing both go through `Seats`, so a policy plays on exactly what it learned from. A seat is a place
+Training and playing both go through `Agents`, so a policy plays on exactly what it learned from. An agent is a place
 from which a network acts: each player has one under the `independent` wrapper, and the team has one under `joint`.
 """
 
@@ -19,7 +19,7 @@ from robosoccer.policies.features import EGOCENTRIC_FEATURES, egocentric, keepaw
 from robosoccer.policies.macros import MACROS
 from robosoccer.policies.team import TeamSettings
 
-# One row a seat: [n, output_size] floats in [-1, 1], or [n] integer choices below output_size.
+# One row an agent: [n, output_size] floats in [-1, 1], or [n] integer choices below output_size.
 Outputs = NDArray[Any]
 
 _Count = Annotated[int, Field(ge=1, le=4096)]
@@ -55,14 +55,14 @@ class Wiring(Settings):
         return self.team.wrapper == "joint"
 
     @property
-    def seats(self) -> int:
-        """Seats in one world."""
+    def agents(self) -> int:
+        """Agents in one world."""
         return 1 if self.joint else self.players
 
     @property
     def models(self) -> int:
-        """Networks in the team: one for all seats, or one for each."""
-        return 1 if self.team.shared else self.seats
+        """Networks in the team: one for all agents, or one for each."""
+        return 1 if self.team.shared else self.agents
 
     @property
     def robots(self) -> int:
@@ -116,20 +116,20 @@ def wire(game: Game, team: TeamSettings, discrete: bool) -> Wiring:
     return Wiring(team=team, macros=macros, field_size=spec.arena.length, **sizes)
 
 
-class Seats:
-    """The seats of a batch of worlds, with what each saw last. Seat s of world w is number `w * wiring.seats + s`."""
+class Agents:
+    """The agents of a batch of worlds, with what each saw last. Agent s of world w is number `w * wiring.agents + s`."""
 
     def __init__(self, wiring: Wiring, game: Game) -> None:
         self.wiring = wiring
-        self.count = game.worlds * wiring.seats
+        self.count = game.worlds * wiring.agents
         self.inputs = np.zeros((self.count, wiring.input_size), np.float32)  # the newest observation comes first
         self._worlds = game.worlds
         self._goal_x = game.spec.arena.length / 2
         self._macros = np.array(wiring.macros)
         self._scales = keepaway_scales(wiring.players, wiring.observation_size, wiring.field_size)
-        self._fresh = np.ones((game.worlds, wiring.seats), bool)  # has seen nothing of this episode
-        self._holder = np.zeros(game.worlds, np.int64)  # whose view a joint seat takes in a turn-based game
-        # How egocentric features turned each seat's last view round, which its actions have to undo.
+        self._fresh = np.ones((game.worlds, wiring.agents), bool)  # has seen nothing of this episode
+        self._holder = np.zeros(game.worlds, np.int64)  # whose view a joint agent takes in a turn-based game
+        # How egocentric features turned each agent's last view round, which its actions have to undo.
         self._mirrored, self._swapped = np.zeros((2, self.count), bool)
 
     def reset(self, worlds: Ints) -> None:
@@ -137,55 +137,55 @@ class Seats:
         self._fresh[worlds] = True
 
     def deciding(self, turn: Turn) -> Ints:
-        """[n] the seats that must act now."""
+        """[n] the agents that must act now."""
         return np.flatnonzero(turn.deciding.any(axis=1) if self.wiring.joint else turn.deciding)
 
     def rewards(self, turn: Turn) -> Floats:
-        """[count] what each seat earned during the step."""
+        """[count] what each agent earned during the step."""
         return turn.team_reward if self.wiring.joint else turn.reward.ravel()
 
-    def observe(self, turn: Turn, seats: Ints) -> Floats:
-        """Show `seats` [n] this turn, once for each of their decisions and at the end. Returns their inputs."""
-        inputs = view = self._view(turn, seats)
+    def observe(self, turn: Turn, agents: Ints) -> Floats:
+        """Show `agents` [n] this turn, once for each of their decisions and at the end. Returns their inputs."""
+        inputs = view = self._view(turn, agents)
         if (depth := self.wiring.team.meta_state) > 1:
             fresh = self._fresh.reshape(-1)
-            earlier = np.where(fresh[seats, None], np.tile(view, depth - 1), self.inputs[seats, : -view.shape[1]])
+            earlier = np.where(fresh[agents, None], np.tile(view, depth - 1), self.inputs[agents, : -view.shape[1]])
             inputs = np.concatenate([view, earlier], axis=1)
-            fresh[seats] = False
-        self.inputs[seats] = inputs
+            fresh[agents] = False
+        self.inputs[agents] = inputs
         return inputs
 
-    def _view(self, turn: Turn, seats: Ints) -> Floats:
+    def _view(self, turn: Turn, agents: Ints) -> Floats:
         wiring = self.wiring
         if not wiring.joint:
-            seen = turn.observation.reshape(-1, wiring.observation_size)[seats]
+            seen = turn.observation.reshape(-1, wiring.observation_size)[agents]
         elif wiring.turn_based:
             worlds, players = np.nonzero(turn.deciding)
             self._holder[worlds] = players
-            seen = turn.observation[seats, self._holder[seats]]
+            seen = turn.observation[agents, self._holder[agents]]
         else:
-            seen = turn.observation[seats, 0]  # the game is fully observed, so one player's state is the team's
+            seen = turn.observation[agents, 0]  # the game is fully observed, so one player's state is the team's
         if wiring.team.features == "egocentric":
-            view, self._mirrored[seats], self._swapped[seats] = egocentric(seen, wiring.robots, self._goal_x)
+            view, self._mirrored[agents], self._swapped[agents] = egocentric(seen, wiring.robots, self._goal_x)
             return view
         return seen * self._scales if wiring.team.features == "scaled" else seen
 
-    def actions(self, seats: Ints, outputs: Outputs) -> Actions:
-        """The game's actions when `seats` [n] give these `outputs`."""
+    def actions(self, agents: Ints, outputs: Outputs) -> Actions:
+        """The game's actions when `agents` [n] give these `outputs`."""
         wiring = self.wiring
         parts = self._macros[wiring.split(outputs)] if wiring.macros else wiring.split(outputs)
-        actions = np.zeros((self.count, wiring.players // wiring.seats, *parts.shape[2:]), parts.dtype)
-        actions[seats] = parts  # a joint seat in a turn-based game speaks for whoever has the ball
+        actions = np.zeros((self.count, wiring.players // wiring.agents, *parts.shape[2:]), parts.dtype)
+        actions[agents] = parts  # a joint agent in a turn-based game speaks for whoever has the ball
         if wiring.team.features == "egocentric":
             actions[..., LEFT : TURN + 1] *= np.where(self._mirrored, -1, 1)[:, None, None]
             actions = np.where(self._swapped[:, None, None], actions[:, ::-1], actions)
         return actions.reshape(self._worlds, wiring.players, *parts.shape[2:])
 
-    def by_model(self, seats: Ints) -> list[Ints | slice]:
-        """For each model, the positions in `seats` [n] of those that it acts for."""
+    def by_model(self, agents: Ints) -> list[Ints | slice]:
+        """For each model, the positions in `agents` [n] of those that it acts for."""
         if self.wiring.models == 1:
             return [slice(None)]
-        places = seats % self.wiring.seats
+        places = agents % self.wiring.agents
         return [np.flatnonzero(places == model) for model in range(self.wiring.models)]
 
     def blank_outputs(self, count: int) -> Outputs:

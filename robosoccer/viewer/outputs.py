@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from robosoccer.core.errors import RobosoccerError
-from robosoccer.viewer.storage import SUFFIX, load_recording
+from robosoccer.viewer.recording.storage import SUFFIX, load_recording
 
 # How each kind of file begins.
 VIDEOS = {".mp4": rb"....ftyp", ".gif": rb"GIF8[79]a"}

@@ -6,12 +6,12 @@ from numpy.typing import NDArray
 from robosoccer.core.arrays import Floats
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.games.game import Snapshot, Spec
-from robosoccer.viewer import ground, overlay, raster
-from robosoccer.viewer.camera import Camera, Follower, Lens
-from robosoccer.viewer.meshes import merged
-from robosoccer.viewer.overlay import Caption
-from robosoccer.viewer.scene import SUN, Scene
-from robosoccer.viewer.stage import Stage
+from robosoccer.viewer.lineup import Stage
+from robosoccer.viewer.render import ground, overlay, raster
+from robosoccer.viewer.render.camera import Camera, Follower, Lens
+from robosoccer.viewer.render.meshes import merged
+from robosoccer.viewer.render.overlay import Caption
+from robosoccer.viewer.render.parts import SUN, Scene
 
 MIN_SIDE, MAX_SIDE = 64, 4096  # pixels
 

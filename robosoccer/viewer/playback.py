@@ -3,10 +3,10 @@
 import time
 from collections.abc import Iterator
 
-from robosoccer.viewer.camera import CAMERAS, Camera
-from robosoccer.viewer.director import OUTCOME_TIME, Director
-from robosoccer.viewer.recording import Frames, Recording, Take
-from robosoccer.viewer.scene import Scene
+from robosoccer.viewer.recording.takes import Frames, Recording, Take
+from robosoccer.viewer.render.camera import CAMERAS, Camera
+from robosoccer.viewer.render.parts import Scene
+from robosoccer.viewer.render.timeline import OUTCOME_TIME, Director
 from robosoccer.viewer.window import Window, steered
 
 SEEK = 2.0  # s

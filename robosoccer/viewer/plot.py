@@ -14,11 +14,11 @@ from matplotlib.patches import FancyArrowPatch, Rectangle
 from robosoccer.core import field
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.files import replacing
-from robosoccer.viewer import ground
-from robosoccer.viewer.kicks import find_kicks
+from robosoccer.viewer.lineup import GOALKEEPER, Stage
 from robosoccer.viewer.outputs import check_plot_path
-from robosoccer.viewer.recording import Recording, Take
-from robosoccer.viewer.stage import GOALKEEPER, Stage
+from robosoccer.viewer.recording.kicks import find_kicks
+from robosoccer.viewer.recording.takes import Recording, Take
+from robosoccer.viewer.render import ground
 
 MAX_EPISODES = 16
 

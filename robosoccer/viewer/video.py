@@ -16,12 +16,12 @@ from pydantic import Field
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.files import replacing
 from robosoccer.core.settings import Settings
-from robosoccer.viewer.director import OUTCOME_TIME, Director
 from robosoccer.viewer.outputs import check_video_path
 from robosoccer.viewer.picture import Painter, check_size
 from robosoccer.viewer.progress import tracked
-from robosoccer.viewer.recording import Recording
-from robosoccer.viewer.scene import Scene
+from robosoccer.viewer.recording.takes import Recording
+from robosoccer.viewer.render.parts import Scene
+from robosoccer.viewer.render.timeline import OUTCOME_TIME, Director
 
 SIZES = {".mp4": (1280, 720), ".gif": (640, 360)}
 RATES = {".mp4": 25.0, ".gif": 12.5}  # frames a second; both fall on recorded frames

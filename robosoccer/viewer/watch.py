@@ -7,16 +7,17 @@ from typing import NamedTuple
 
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.files import user_path
-from robosoccer.games.catalog import engine_for, make_game
+from robosoccer.games.catalog import make_game
 from robosoccer.games.game import MAX_SEED
 from robosoccer.games.play import Episode, Policy
+from robosoccer.games.registry import engine_for
 from robosoccer.games.settings import GameSettings
 from robosoccer.viewer.outputs import check_recording_path
 from robosoccer.viewer.playback import Playback, play_in_window
 from robosoccer.viewer.progress import tracked
-from robosoccer.viewer.recording import Recording, Take
-from robosoccer.viewer.recording import record as record_takes
-from robosoccer.viewer.storage import load_recording, save_recording
+from robosoccer.viewer.recording.storage import load_recording, save_recording
+from robosoccer.viewer.recording.takes import Recording, Take
+from robosoccer.viewer.recording.takes import record as record_takes
 from robosoccer.viewer.video import Presentation, video_format, write_video
 from robosoccer.viewer.window import SIZE, Window
 

@@ -16,13 +16,13 @@ from scipy.spatial.transform import Rotation
 
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.games.game import Snapshot, Spec
-from robosoccer.viewer import ground, overlay
-from robosoccer.viewer.camera import Camera, Follower, Lens
-from robosoccer.viewer.overlay import Caption
+from robosoccer.viewer.lineup import Stage
 from robosoccer.viewer.picture import check_size
-from robosoccer.viewer.scene import SUN, Scene
-from robosoccer.viewer.screen import CARD_DEPTH, Frame, Input, Setup
-from robosoccer.viewer.stage import Stage
+from robosoccer.viewer.render import ground, overlay
+from robosoccer.viewer.render.camera import Camera, Follower, Lens
+from robosoccer.viewer.render.overlay import Caption
+from robosoccer.viewer.render.parts import SUN, Scene
+from robosoccer.viewer.window_process import CARD_DEPTH, Frame, Input, Setup
 
 SIZE = (1280, 720)
 OPENING_TIME = 30.0  # s that a display gets to answer
@@ -48,7 +48,13 @@ class Window:
         self.is_open, self._rows = True, size[1]
         self._scene: Scene | None = None
         folder = tempfile.TemporaryDirectory(prefix="robosoccer-")
-        command = [sys.executable, "-P", "-c", "from robosoccer.viewer.screen import serve; serve()", folder.name]
+        command = [
+            sys.executable,
+            "-P",
+            "-c",
+            "from robosoccer.viewer.window_process import serve; serve()",
+            folder.name,
+        ]
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
         self._process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment

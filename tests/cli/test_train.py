@@ -2,7 +2,7 @@ import pytest
 
 from robosoccer.cli.main import main
 from robosoccer.learning.presets import preset_names
-from robosoccer.learning.runs import read_run
+from robosoccer.learning.run_folder import read_run
 from robosoccer.policies.catalog import load_policy, policy_names
 
 SMALL = ["--steps", "40", "--train.worlds", "4", "--train.validation_episodes", "2", "--train.test_episodes", "0"]

@@ -11,8 +11,8 @@ from robosoccer.games.catalog import make_game
 from robosoccer.games.play import play
 from robosoccer.policies.catalog import load_policy
 from robosoccer.viewer import watch
-from robosoccer.viewer.scene import Scene
-from robosoccer.viewer.storage import load_recording
+from robosoccer.viewer.recording.storage import load_recording
+from robosoccer.viewer.render.parts import Scene
 
 QUICK = "classic-keepaway/hold"
 SMALL = "--size 128x72 --fps 2"

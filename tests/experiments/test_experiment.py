@@ -7,13 +7,13 @@ import tomli_w
 
 from robosoccer.cli.main import main
 from robosoccer.core.errors import RobosoccerError
+from robosoccer.evaluation.evaluate import evaluate
 from robosoccer.experiments.catalog import experiment_names
 from robosoccer.experiments.design import read_design
-from robosoccer.experiments.evaluation import evaluate
 from robosoccer.experiments.experiment import run_experiment
 from robosoccer.experiments.results import read_experiment
-from robosoccer.experiments.training import deciding_settings
-from robosoccer.learning.runs import locked
+from robosoccer.jobs.training import deciding_settings
+from robosoccer.learning.run_folder import locked
 
 
 @pytest.fixture

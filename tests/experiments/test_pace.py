@@ -2,12 +2,12 @@ from pathlib import Path
 
 import pytest
 
-from robosoccer.experiments.display import comparison_table, score_tables
-from robosoccer.experiments.loose_runs import as_experiments
 from robosoccer.experiments.summary import comparison_rows, run_rows, summary_rows
 from robosoccer.learning.config import load_config
 from robosoccer.learning.metrics import MetricsRow
-from robosoccer.learning.runs import Run, RunRecord
+from robosoccer.learning.run_folder import Run, RunRecord
+from robosoccer.reports.loose_runs import as_experiments
+from robosoccer.reports.tables import comparison_table, score_tables
 
 
 def staged(scores, seed=0, shared=True, status="finished"):

@@ -1,6 +1,6 @@
 import pytest
 
-from robosoccer.experiments.statistics import published_p, welch_p
+from robosoccer.evaluation.statistics import published_p, welch_p
 from robosoccer.experiments.summary import comparison_rows, curves, summary_rows
 
 # The free-kick paper's runs.

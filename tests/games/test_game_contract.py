@@ -4,9 +4,10 @@ from contextlib import closing
 
 import numpy as np
 import pytest
+from robosoccer.games.registry import GAMES
 
 from robosoccer.core.errors import RobosoccerError
-from robosoccer.games.catalog import GAMES, make_game
+from robosoccer.games.catalog import make_game
 from robosoccer.games.play import play
 from robosoccer.policies.catalog import load_policy
 

@@ -7,8 +7,8 @@ from robosoccer.games.game import Arena, Outcome, Spec, Turn
 from robosoccer.games.keepaway.settings import KeepawaySettings
 from robosoccer.learning.collector import Collector
 from robosoccer.learning.config import load_config
-from robosoccer.learning.team import Team
-from robosoccer.policies.wiring import Seats, wire
+from robosoccer.learning.off_policy import Team
+from robosoccer.policies.wiring import Agents, wire
 
 ALL = "all"
 # Each event is (time, who decides), and the last is (time, outcome).
@@ -72,9 +72,9 @@ class Notebook:
 
 def assemble(game, **overrides):
     config = load_config("classic-keepaway/homogeneous-paper", {"train.reward_scale": 1.0} | overrides)
-    seats = Seats(wire(game, config.team, discrete=True), game)
-    team = Team(seats, [Notebook((model + 1) % 3) for model in range(seats.wiring.models)], config)
-    return Collector(game, seats), team
+    agents = Agents(wire(game, config.team, discrete=True), game)
+    team = Team(agents, [Notebook((model + 1) % 3) for model in range(agents.wiring.models)], config)
+    return Collector(game, agents), team
 
 
 def play_out(collector, team, steps=100):

@@ -131,7 +131,7 @@ def test_configs_and_the_list_need_no_heavy_imports():
 import sys
 from robosoccer.cli.main import main
 from robosoccer.learning.config import load_config
-from robosoccer.learning.runs import read_run
+from robosoccer.learning.run_folder import read_run
 load_config("free-kick/joint")
 assert main(["list"]) == 0
 assert not {"torch", "numba", "pybullet", "optuna"} & set(sys.modules)

@@ -4,7 +4,7 @@ import pytest
 
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.learning.metrics import MetricsRow, read_csv, to_csv
-from robosoccer.learning.runs import read_run
+from robosoccer.learning.run_folder import read_run
 
 ROWS = [
     MetricsRow(0, 0, 0, None, 0.1, 0.5, {"goal": 0.1, "out": 0.9}, {}, {}),

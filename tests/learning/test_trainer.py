@@ -15,10 +15,10 @@ from robosoccer.games.catalog import make_game
 from robosoccer.games.play import play, scores
 from robosoccer.learning.config import load_config
 from robosoccer.learning.learners.learner import Diverged
-from robosoccer.learning.runs import locked, read_run
-from robosoccer.learning.team import Team
+from robosoccer.learning.loop import VALIDATION_SEEDS
+from robosoccer.learning.off_policy import Team
+from robosoccer.learning.run_folder import locked, read_run
 from robosoccer.learning.trainer import resume, train
-from robosoccer.learning.training import VALIDATION_SEEDS
 from robosoccer.policies.catalog import load_policy
 
 TINY = {

@@ -30,22 +30,22 @@ def test_sizes(game, options, envs, inputs, outputs):
     env.close()
 
 
-def episodes_of(env, seats, choose, steps):
-    """Play, and give each finished episode of these seats: its actions, observations, rewards and last infos."""
+def episodes_of(env, agents, choose, steps):
+    """Play, and give each finished episode of these agents: its actions, observations, rewards and last infos."""
     seen = env.reset()
-    actions, views, rewards = [], [seen[seats]], []
+    actions, views, rewards = [], [seen[agents]], []
     for _ in range(steps):
         seen, reward, dones, infos = env.step(action := choose())
-        ends = [infos[seat] for seat in seats]
-        actions.append(action[seats])
-        rewards.append(reward[seats])
-        views.append([end["terminal_observation"] for end in ends] if dones[seats].all() else seen[seats])
-        if dones[seats].all():
+        ends = [infos[agent] for agent in agents]
+        actions.append(action[agents])
+        rewards.append(reward[agents])
+        views.append([end["terminal_observation"] for end in ends] if dones[agents].all() else seen[agents])
+        if dones[agents].all():
             yield actions, views, rewards, ends
-            actions, views, rewards = [], [seen[seats]], []
+            actions, views, rewards = [], [seen[agents]], []
 
 
-def test_independent_seats_live_the_episodes_of_the_pettingzoo_players():
+def test_independent_agents_live_the_episodes_of_the_pettingzoo_players():
     env, rng = make_vec_env("free-kick", "independent", 3, seed=0, time_limit=4), np.random.default_rng(0)
     players = free_kick_v0.parallel_env(engine="planar", time_limit=4)
     played = list(episodes_of(env, [2, 3], lambda: rng.uniform(-1, 1, (6, 5)), 12))
@@ -59,7 +59,7 @@ def test_independent_seats_live_the_episodes_of_the_pettingzoo_players():
     assert len({ends[0]["seed"] for *_, ends in played}) >= 3
 
 
-def test_a_joint_seat_lives_the_episodes_of_the_gymnasium_agent():
+def test_a_joint_agent_lives_the_episodes_of_the_gymnasium_agent():
     env, rng = make_vec_env("classic-keepaway", worlds=3, seed=0, time_limit=5), np.random.default_rng(0)
     team, truncations = TeamEnv("classic-keepaway", time_limit=5), set()
     for actions, views, rewards, [end] in episodes_of(env, [1], lambda: rng.integers(3, size=3), 150):

@@ -7,7 +7,7 @@ from robosoccer.games.catalog import make_game
 from robosoccer.games.free_kick.macros import can_kick
 from robosoccer.policies.features import egocentric
 from robosoccer.policies.team import TeamSettings
-from robosoccer.policies.wiring import Seats, wire
+from robosoccer.policies.wiring import Agents, wire
 
 IN_REACH, LEFT_POST, RIGHT_POST, MATE_MISS = 28, 30, 31, 34
 SIDEWAYS = [1, 2, 4, 5, 7, 9, 11, 12]  # every y and heading in the state
@@ -35,13 +35,13 @@ def test_the_aim_changes_sign_where_a_kick_would_hit():
 def seen_and_done(wrapper, discrete, states):
     """The inputs for `states` [64, 18] of the taker, and the actions that some fixed outputs then give."""
     game = make_game("free-kick", "planar", 64)
-    seats = Seats(wire(game, TeamSettings(wrapper=wrapper, features="egocentric"), discrete), game)
+    agents = Agents(wire(game, TeamSettings(wrapper=wrapper, features="egocentric"), discrete), game)
     both = np.stack([states, states[:, [3, 4, 5, 0, 1, 2, *range(6, 18)]]], axis=1)
-    turn, everyone = game.reset(np.arange(64), np.arange(64)), np.arange(seats.count)
-    inputs = seats.observe(turn._replace(observation=np.ascontiguousarray(both)), everyone)
-    rng, size = np.random.default_rng(1), seats.wiring.output_size
-    outputs = rng.integers(size, size=seats.count) if discrete else rng.uniform(-1, 1, (seats.count, size))
-    return inputs, seats.actions(everyone, outputs)
+    turn, everyone = game.reset(np.arange(64), np.arange(64)), np.arange(agents.count)
+    inputs = agents.observe(turn._replace(observation=np.ascontiguousarray(both)), everyone)
+    rng, size = np.random.default_rng(1), agents.wiring.output_size
+    outputs = rng.integers(size, size=agents.count) if discrete else rng.uniform(-1, 1, (agents.count, size))
+    return inputs, agents.actions(everyone, outputs)
 
 
 @pytest.mark.parametrize("discrete", [False, True])
@@ -85,8 +85,8 @@ def test_features_are_finite_when_everything_is_in_one_place():
 
 def test_scaled_keepaway_variables_are_shares_of_the_field_and_of_a_half_turn():
     game = make_game("classic-keepaway", worlds=4, keepers=4, takers=3, size=25)
-    seats = Seats(wire(game, TeamSettings(features="scaled"), discrete=True), game)
+    agents = Agents(wire(game, TeamSettings(features="scaled"), discrete=True), game)
     turn = game.reset(np.arange(4), np.arange(4))
-    scaled = seats.observe(turn, seats.deciding(turn))
+    scaled = agents.observe(turn, agents.deciding(turn))
     assert len(scaled)
     np.testing.assert_allclose(scaled * ([25] * 16 + [180] * 3), turn.observation[turn.deciding], rtol=1e-6)

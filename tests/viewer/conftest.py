@@ -8,8 +8,8 @@ import pytest
 
 from robosoccer.games.game import Arena, Snapshot, Spec
 from robosoccer.games.play import Episode
-from robosoccer.viewer.recording import Frames, Recording, Take
-from robosoccer.viewer.stage import Stage
+from robosoccer.viewer.lineup import Stage
+from robosoccer.viewer.recording.takes import Frames, Recording, Take
 
 STANDING = np.tile([0, 0, -0.35, 0.72, -0.37, 0], 2)
 POSES = np.array([(1.9, 1.3, -1.3), (2.3, -1.2, 0.5), (3.0, 0.7, 3.0), (4.3, 0.5, np.pi)])

@@ -9,10 +9,10 @@ from robosoccer.core import field, nao
 from robosoccer.core.assets import asset
 from robosoccer.engines.bullet.client import pybullet
 from robosoccer.games.game import Arena
-from robosoccer.viewer import ground
-from robosoccer.viewer.meshes import read_looks
-from robosoccer.viewer.scene import link_frames
-from robosoccer.viewer.stage import Stage
+from robosoccer.viewer.lineup import Stage
+from robosoccer.viewer.render import ground
+from robosoccer.viewer.render.meshes import read_looks
+from robosoccer.viewer.render.parts import link_frames
 
 
 def test_the_models_are_what_the_script_makes(tmp_path):
@@ -32,9 +32,9 @@ def test_the_drawn_feet_ball_and_goal_have_the_physical_sizes():
 
 
 def test_the_drawn_legs_are_where_the_physics_has_them():
-    dice = np.random.default_rng(0)
-    joints = dice.uniform(-0.35, 0.45, 12)
-    torso = np.array([1.0, 2.0, 0.3, *Rotation.random(rng=dice).as_quat()])
+    streams = np.random.default_rng(0)
+    joints = streams.uniform(-0.35, 0.45, 12)
+    torso = np.array([1.0, 2.0, 0.3, *Rotation.random(rng=streams).as_quat()])
     client = {"physicsClientId": pybullet.connect(pybullet.DIRECT)}
     try:
         body = pybullet.loadURDF(str(asset("robot", "nao.urdf")), torso[:3], torso[3:], **client)

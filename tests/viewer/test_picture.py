@@ -3,13 +3,13 @@ import itertools
 import numpy as np
 import pytest
 
-from robosoccer.viewer import ground, overlay, raster
-from robosoccer.viewer.camera import Follower, Lens
-from robosoccer.viewer.director import Director
-from robosoccer.viewer.overlay import Caption
+from robosoccer.viewer.lineup import GOALKEEPER
 from robosoccer.viewer.picture import Painter, Renderer
-from robosoccer.viewer.scene import Scene
-from robosoccer.viewer.stage import GOALKEEPER
+from robosoccer.viewer.render import ground, overlay, raster
+from robosoccer.viewer.render.camera import Follower, Lens
+from robosoccer.viewer.render.overlay import Caption
+from robosoccer.viewer.render.parts import Scene
+from robosoccer.viewer.render.timeline import Director
 
 LENS = Lens(16 / 9, 0.27, 0.45)
 

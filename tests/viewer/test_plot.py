@@ -3,9 +3,9 @@ import pytest
 from matplotlib.patches import FancyArrowPatch
 
 from robosoccer.games.game import Arena
-from robosoccer.viewer.kicks import Kick, find_kicks
 from robosoccer.viewer.outputs import check_plot_path
 from robosoccer.viewer.plot import plot_episodes, write_plot
+from robosoccer.viewer.recording.kicks import Kick, find_kicks
 
 
 def test_a_pass_runs_to_the_teammates_touch_and_a_shot_to_the_goal(staged):

@@ -6,8 +6,8 @@ import pytest
 
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.games.free_kick.settings import FreeKickSettings
-from robosoccer.viewer.recording import Recording
-from robosoccer.viewer.storage import load_recording, meant_as_recording, save_recording
+from robosoccer.viewer.recording.storage import load_recording, meant_as_recording, save_recording
+from robosoccer.viewer.recording.takes import Recording
 
 
 @pytest.mark.parametrize("articulated", [True, False])
@@ -77,15 +77,15 @@ def test_a_bad_recording_gets_one_line_and_is_never_unpickled(staged, tmp_path, 
 
 
 def test_a_cut_or_corrupted_file_is_refused_or_reads_the_same(staged, tmp_path):
-    path, recording, dice = tmp_path / "match.npz", staged(), np.random.default_rng(0)
+    path, recording, streams = tmp_path / "match.npz", staged(), np.random.default_rng(0)
     save_recording(recording, path)
     whole = path.read_bytes()
     for length in (0, 3, 100, len(whole) // 2, len(whole) - 1):
         path.write_bytes(whole[:length])
         with pytest.raises(RobosoccerError):
             load_recording(path)
-    for place in dice.integers(len(whole), size=200):
-        path.write_bytes(whole[:place] + bytes([whole[place] ^ 1 << dice.integers(8)]) + whole[place + 1 :])
+    for place in streams.integers(len(whole), size=200):
+        path.write_bytes(whole[:place] + bytes([whole[place] ^ 1 << streams.integers(8)]) + whole[place + 1 :])
         try:
             loaded = load_recording(path)
         except RobosoccerError:

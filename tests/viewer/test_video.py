@@ -4,8 +4,9 @@ import pytest
 from PIL import Image
 
 from robosoccer.core.errors import RobosoccerError
-from robosoccer.viewer import ground, video
-from robosoccer.viewer.stage import GOALKEEPER, PLAYER
+from robosoccer.viewer import video
+from robosoccer.viewer.lineup import GOALKEEPER, PLAYER
+from robosoccer.viewer.render import ground
 from robosoccer.viewer.video import Presentation, write_video
 
 SMALL = Presentation(size=(192, 108), fps=4)

@@ -11,9 +11,10 @@ import pytest
 from PIL import ImageGrab
 
 from robosoccer.cli.main import main
-from robosoccer.viewer import ground, window
-from robosoccer.viewer.stage import GOALKEEPER, OPPONENT, PLAYER
-from robosoccer.viewer.storage import save_recording
+from robosoccer.viewer import window
+from robosoccer.viewer.lineup import GOALKEEPER, OPPONENT, PLAYER
+from robosoccer.viewer.recording.storage import save_recording
+from robosoccer.viewer.render import ground
 from robosoccer.viewer.window import LiveWindow, Window
 
 SIZE = ("--size", "480x270")

@@ -5,11 +5,11 @@ after the skid.
 """
 
 from robosoccer.core.arrays import Floats, Ints, Record
-from robosoccer.core.dice import bell
 from robosoccer.core.field import BALL_RADIUS, GOAL_DEPTH, POST_RADIUS, POST_SETBACK, POST_Y
 from robosoccer.core.geometry import clip, direction, dot, length, unit
 from robosoccer.core.kernel import kernel
 from robosoccer.core.nao import FOOT_HEIGHT, FOOT_LENGTH, FOOT_OUTSET, FOOT_WIDTH, TOE
+from robosoccer.core.streams import bell
 from robosoccer.engines.footsteps import Step, stance, swing
 from robosoccer.engines.gait import FRAME, IDLE_FOOT_SPEED, RANGE_PER_FOOT_SPEED
 from robosoccer.engines.planar.calibration import KICK_RANGES
@@ -37,30 +37,34 @@ def _look_up(table: Floats, asked: float) -> float:
 
 
 @kernel
-def strike(ball: Record, robot: Record, stride: Record, fit: Record, dice: Ints, world: int) -> bool:
+def strike(ball: Record, robot: Record, stride: Record, fit: Record, streams: Ints, world: int) -> bool:
     """The moment of a kick. Returns whether the foot met the ball."""
     error = (ball.position - robot.position) * robot.facing.conjugate() - stride.strike
     if not (-BALL_RADIUS < error.real < _KICK_OVERREACH and abs(error.imag) < FOOT_WIDTH / 2 + _FOOT_GAP / 2):
         return False
     asked = (stride.foot_speed - IDLE_FOOT_SPEED) * RANGE_PER_FOOT_SPEED
-    speed = _look_up(fit.kick_speeds, asked) + _look_up(fit.kick_speed_spreads, asked) * bell(dice, world)
-    ball.velocity = speed * robot.facing * unit(stride.side * fit.kick_bias + fit.kick_aim_spread * bell(dice, world))
+    speed = _look_up(fit.kick_speeds, asked) + _look_up(fit.kick_speed_spreads, asked) * bell(streams, world)
+    ball.velocity = (
+        speed * robot.facing * unit(stride.side * fit.kick_bias + fit.kick_aim_spread * bell(streams, world))
+    )
     return True
 
 
 @kernel
-def _rebound(ball: Record, normal: complex, push: complex, rebound: float, fit: Record, dice: Ints, world: int) -> None:
+def _rebound(
+    ball: Record, normal: complex, push: complex, rebound: float, fit: Record, streams: Ints, world: int
+) -> None:
     """Bounce off a surface with this outward `normal`, which moves at `push`."""
     if dot(ball.velocity - push, normal) >= 0:
         return
-    normal *= unit(fit.rebound_spread * bell(dice, world))
+    normal *= unit(fit.rebound_spread * bell(streams, world))
     local, pushed = ball.velocity * normal.conjugate(), dot(push, normal)
     outward = max(-rebound * local.real + fit.foot_push * pushed, pushed, local.real)
     ball.velocity = complex(outward, (1 - fit.foot_drag) * local.imag) * normal
 
 
 @kernel
-def meet_feet(ball: Record, robot: Record, stride: Record, fit: Record, dice: Ints, world: int) -> bool:
+def meet_feet(ball: Record, robot: Record, stride: Record, fit: Record, streams: Ints, world: int) -> bool:
     """Bounce off the robot's two soles. Returns whether either touched the ball."""
     centre, yaw = stance(stride)
     to_field = robot.facing * unit(-yaw)
@@ -81,18 +85,18 @@ def meet_feet(ball: Record, robot: Record, stride: Record, fit: Record, dice: In
             normal = direction(local - edge if gap > 0 else local) * facing
             push = (ankle - swing(stride, stride.frame - 1)[0]) * to_field * (1 / FRAME) if moves else 0j
             ball.position += normal * (_FOOT_GAP - gap)
-            _rebound(ball, normal, push, fit.foot_rebound, fit, dice, world)
+            _rebound(ball, normal, push, fit.foot_rebound, fit, streams, world)
             touched = True
     return touched
 
 
 @kernel
-def meet_goal(ball: Record, goal_line: float, fit: Record, dice: Ints, world: int) -> None:
+def meet_goal(ball: Record, goal_line: float, fit: Record, streams: Ints, world: int) -> None:
     """Bounce off the nearer post, or stop in the back of the net."""
     from_post = ball.position - complex(goal_line + POST_SETBACK, POST_Y if ball.position.imag > 0 else -POST_Y)
     overlap = BALL_RADIUS + POST_RADIUS - length(from_post)
     if overlap > 0:
         ball.position += direction(from_post) * overlap
-        _rebound(ball, direction(from_post), 0j, fit.post_rebound, fit, dice, world)
+        _rebound(ball, direction(from_post), 0j, fit.post_rebound, fit, streams, world)
     elif abs(ball.position.imag) < POST_Y and GOAL_DEPTH - BALL_RADIUS < from_post.real < GOAL_DEPTH:
         ball.velocity = 0j

@@ -6,11 +6,11 @@ from collections.abc import Callable
 import numpy as np
 
 from robosoccer.core.arrays import Bools, Floats, Ints, Record, Records
-from robosoccer.core.dice import Purpose, new_dice, seed_dice, uniform
 from robosoccer.core.field import BALL_RADIUS
 from robosoccer.core.geometry import direction, dot, length, unit, wrap
 from robosoccer.core.kernel import kernel
 from robosoccer.core.state import TICK, Command, Motion, Placement, State
+from robosoccer.core.streams import Purpose, new_streams, seed_streams, uniform
 from robosoccer.engines.engine import Bodies
 from robosoccer.engines.footsteps import STRIDE, Step, stand
 from robosoccer.engines.gait import FRAME, FRAMES_PER_TICK, STRIKE_FRAME
@@ -39,14 +39,14 @@ def _stand_up_all(robots: Records, strides: Records, travels: Records, worlds: I
 
 
 @kernel
-def _bump(a: Record, b: Record, fit: Record, dice: Ints, world: int) -> None:
+def _bump(a: Record, b: Record, fit: Record, streams: Ints, world: int) -> None:
     """Two robots in contact hold each other off, and either may topple."""
     apart = b.position - a.position
     if dot(apart, apart) < fit.contact_distance**2:
         shove = 0.5 * (fit.contact_distance - length(apart)) * direction(apart)
         for robot, sign in ((a, -1.0), (b, 1.0)):
             robot.position += sign * shove
-            if uniform(dice, world, 0.0, 1.0) < fit.topple_chance:
+            if uniform(streams, world, 0.0, 1.0) < fit.topple_chance:
                 robot.motion = Motion.FALLEN
 
 
@@ -60,7 +60,7 @@ def _tick(
     orders: Records,
     active: Bools,
     fits: Records,
-    dice: Ints,
+    streams: Ints,
     goal_line: float,
 ) -> None:
     fit, count = fits[0], robots.shape[1]
@@ -81,28 +81,28 @@ def _tick(
             by_frames |= near[i]
             if not near[i]:
                 travel, order = travels[world, i], orders[world, i]
-                walk(robot, stride, travel, order, ball.position, FRAMES_PER_TICK, fit, dice, world)
+                walk(robot, stride, travel, order, ball.position, FRAMES_PER_TICK, fit, streams, world)
         for _ in range(FRAMES_PER_TICK if by_frames else 0):
             roll(ball, FRAME, fit)
             for i in range(count):
                 if not near[i]:
                     continue
                 robot, stride = robots[world, i], strides[world, i]
-                walk(robot, stride, travels[world, i], orders[world, i], ball.position, 1, fit, dice, world)
-                touched = meet_feet(ball, robot, stride, fit, dice, world)
+                walk(robot, stride, travels[world, i], orders[world, i], ball.position, 1, fit, streams, world)
+                touched = meet_feet(ball, robot, stride, fit, streams, world)
                 if stride.step == Step.KICK and stride.frame == STRIKE_FRAME and robot.motion != Motion.FALLEN:
                     robot.kicks += 1
-                    touched |= strike(ball, robot, stride, fit, dice, world)
+                    touched |= strike(ball, robot, stride, fit, streams, world)
                 if touched:
                     robot.touched, ball.last_touch = True, i
             if ball.position.real > goal_line - _GOAL_REACH:
-                meet_goal(ball, goal_line, fit, dice, world)
+                meet_goal(ball, goal_line, fit, streams, world)
         if not by_frames:
             roll(ball, TICK, fit)
         for i in range(count):
             robot = robots[world, i]
             for j in range(i + 1, count):
-                _bump(robot, robots[world, j], fit, dice, world)
+                _bump(robot, robots[world, j], fit, streams, world)
             robot.velocity = (robot.position - robot.velocity) * (1 / TICK)
             robot.turn_rate = wrap(robot.heading - robot.turn_rate) / TICK
         time[world] += TICK
@@ -125,11 +125,11 @@ class PlanarEngine:
         self._travels = np.zeros((worlds, robots), TRAVEL)
         self._goal_line = math.inf if goal_line is None else goal_line
         self._fit = (fit or stored_calibration()).record()
-        self._dice = new_dice(worlds)
+        self._streams = new_streams(worlds)
 
     def place(self, worlds: Ints, seeds: Ints, placement: Placement) -> None:
         state = self.state
-        seed_dice(self._dice, worlds, seeds, Purpose.PHYSICS)
+        seed_streams(self._streams, worlds, seeds, Purpose.PHYSICS)
         _stand_up_all(state.robots, self.strides, self._travels, worlds, np.ascontiguousarray(placement.poses, float))
         state.ball[worlds], state.last_touch[worlds], state.time[worlds] = placement.ball, -1, 0
         state.ball_velocity[worlds] = 0 if placement.ball_velocity is None else placement.ball_velocity
@@ -137,7 +137,7 @@ class PlanarEngine:
     def take_over(self, robots: Records, strides: Records, balls: Records, seeds: Ints) -> None:
         """Carry on, in every world and in mid-step, from moments recorded on either engine."""
         self.state.robots[:], self.strides[:], self.state.balls[:] = robots, strides, balls
-        seed_dice(self._dice, np.arange(len(seeds)), seeds, Purpose.PHYSICS)
+        seed_streams(self._streams, np.arange(len(seeds)), seeds, Purpose.PHYSICS)
         _resume_steps(self.state.robots, self.strides, self._travels)
 
     def stand_up(self, world: int, robot: int, pose: Floats) -> None:
@@ -155,7 +155,7 @@ class PlanarEngine:
             command.orders,
             active,
             self._fit,
-            self._dice,
+            self._streams,
             self._goal_line,
         )
 

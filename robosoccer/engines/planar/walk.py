@@ -3,10 +3,10 @@
 import numpy as np
 
 from robosoccer.core.arrays import Floats, Ints, Record
-from robosoccer.core.dice import bell, uniform
 from robosoccer.core.geometry import unit, wrap
 from robosoccer.core.kernel import kernel
 from robosoccer.core.state import Motion
+from robosoccer.core.streams import bell, uniform
 from robosoccer.engines.footsteps import Step, both_feet_down, motion, next_step
 from robosoccer.engines.planar.calibration import STEP_FEATURES
 
@@ -32,7 +32,7 @@ def describe_step(stride: Record, move: complex, turn: float, features: Floats) 
 
 
 @kernel
-def _begin_step(robot: Record, stride: Record, travel: Record, fit: Record, dice: Ints, world: int) -> None:
+def _begin_step(robot: Record, stride: Record, travel: Record, fit: Record, streams: Ints, world: int) -> None:
     move, turn = planned_travel(stride)
     describe_step(stride, move, turn, travel.features)
     forward = outward = turn_out = 0.0
@@ -42,10 +42,10 @@ def _begin_step(robot: Record, stride: Record, travel: Record, fit: Record, dice
         turn_out += fit.slip[2, i] * travel.features[i]
     robot.motion = motion(stride)
     if not both_feet_down(stride):
-        forward += fit.slip_spread[0] * bell(dice, world)
-        outward += fit.slip_spread[1] * bell(dice, world)
-        turn_out += fit.slip_spread[2] * bell(dice, world)
-        if uniform(dice, world, 0.0, 1.0) < fit.stumble_chance:
+        forward += fit.slip_spread[0] * bell(streams, world)
+        outward += fit.slip_spread[1] * bell(streams, world)
+        turn_out += fit.slip_spread[2] * bell(streams, world)
+        if uniform(streams, world, 0.0, 1.0) < fit.stumble_chance:
             robot.motion = Motion.FALLEN
     travel.move = (move + complex(forward, stride.side * outward)) * robot.facing
     travel.turn = turn + stride.side * turn_out
@@ -60,14 +60,14 @@ def walk(
     ball: complex,
     frames: int,
     fit: Record,
-    dice: Ints,
+    streams: Ints,
     world: int,
 ) -> None:
     """Carry one robot through the next `frames`."""
     while frames > 0 and robot.motion != Motion.FALLEN:
         if stride.frame == stride.frames:
             next_step(stride, order, robot.position, robot.heading, ball)
-            _begin_step(robot, stride, travel, fit, dice, world)
+            _begin_step(robot, stride, travel, fit, streams, world)
         taken = min(frames, stride.frames - stride.frame)
         stride.frame += taken
         frames -= taken

@@ -6,7 +6,7 @@ A world rests between perceiving and acting, which is where a policy is asked an
 import numpy as np
 
 from robosoccer.core.arrays import Bools, Floats, Ints, Record
-from robosoccer.core.dice import uniform
+from robosoccer.core.streams import uniform
 from robosoccer.games.classic.dynamics import collide, execute, move
 from robosoccer.games.classic.perception import VIEW_PERIOD, perceive, shout
 from robosoccer.games.classic.players import has_ball, holder, knows_everyone, play_ball, play_unasked
@@ -35,7 +35,7 @@ def look_around(state: Worlds, world: int) -> None:
     """Update every player's beliefs, and find the keepers that must ask their policy."""
     match, players, beliefs = state.matches[world], state.players[world], state.beliefs[world]
     for index in range(len(players)):
-        perceive(match, state.scenes[world], beliefs[index], players, index, state.sensor_dice, world)
+        perceive(match, state.scenes[world], beliefs[index], players, index, state.sensor_streams, world)
     for keeper in range(match.keepers):
         player = players[keeper]
         if not has_ball(beliefs[keeper], keeper):
@@ -68,11 +68,11 @@ def _act(state: Worlds, world: int) -> None:
         else:
             play_unasked(match, beliefs, index, player)
         shout(beliefs, index, player)
-        if execute(scene[index], scene[BALL], command_of(player), state.physics_dice, world):
+        if execute(scene[index], scene[BALL], command_of(player), state.physics_streams, world):
             match.last_touch = index
             if index >= match.keepers:
                 match.passer = NOBODY
-    move(scene, state.physics_dice, world)
+    move(scene, state.physics_streams, world)
     collide(scene)
     match.cycle += 1
     judge(match, scene)
@@ -94,15 +94,15 @@ def _ask(state: Worlds, world: int) -> bool:
 
 @cycle_kernel
 def begin(state: Worlds, worlds: Ints) -> None:
-    """Line up `worlds` [n], whose dice are seeded and whose memories are blank, for cycle 0."""
+    """Line up `worlds` [n], whose streams are seeded and whose memories are blank, for cycle 0."""
     for world in worlds:
         match = state.matches[world]
         match.cycle, match.outcome, match.taker_cycles, match.passes = 0, Outcome.PLAYING.value, 0, 0
         match.last_touch = match.passer = NOBODY
-        line_up(match, state.scenes[world], state.start_dice, world)
+        line_up(match, state.scenes[world], state.start_streams, world)
         for player in state.players[world]:
             # On the server this follows from when each player connected and how many cycles have been played since.
-            player.blind_phase = int(uniform(state.start_dice, world, 0.0, float(VIEW_PERIOD)))
+            player.blind_phase = int(uniform(state.start_streams, world, 0.0, float(VIEW_PERIOD)))
         look_around(state, world)
 
 

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from robosoccer.core.arrays import Ints, Record, Records
-from robosoccer.core.dice import uniform
 from robosoccer.core.geometry import bearing, clip, direction, dot, length, unit
+from robosoccer.core.streams import uniform
 from robosoccer.games.classic.state import BALL, Body, Command, body, cycle_kernel
 
 DEGREE = math.pi / 180
@@ -136,28 +136,28 @@ def rolled(ball: Body, cycles: int) -> complex:
 
 
 @cycle_kernel
-def _noise(limit: float, dice: Ints, world: int) -> complex:
-    return uniform(dice, world, 0.0, limit) * unit(uniform(dice, world, -math.pi, math.pi))
+def _noise(limit: float, streams: Ints, world: int) -> complex:
+    return uniform(streams, world, 0.0, limit) * unit(uniform(streams, world, -math.pi, math.pi))
 
 
 @cycle_kernel
-def execute(player: Record, ball: Record, command: Command, dice: Ints, world: int) -> bool:
+def execute(player: Record, ball: Record, command: Command, streams: Ints, world: int) -> bool:
     """Carry out one player's command. True if it kicked the ball."""
     me = body(player)
     player.acceleration = DASH_RATE * command.dash * me.heading
     if command.turn != 0.0:
-        wobble = 1.0 + uniform(dice, world, -PLAYER_NOISE, PLAYER_NOISE)
+        wobble = 1.0 + uniform(streams, world, -PLAYER_NOISE, PLAYER_NOISE)
         player.heading = direction(me.heading * unit(command.turn * wobble / inertia(me)))
     if command.kick == 0.0 or length(ball.position - me.position) > REACH:
         return False
     difficulty = 1.0 + kick_loss(me, body(ball)) + 0.5 * length(ball.velocity) / (BALL_MAX_SPEED * BALL_DECAY)
-    noise = _noise(KICK_NOISE * command.kick / MAX_POWER * difficulty, dice, world)
+    noise = _noise(KICK_NOISE * command.kick / MAX_POWER * difficulty, streams, world)
     ball.acceleration += kick_acceleration(me, body(ball), command) + noise
     return True
 
 
 @cycle_kernel
-def move(scene: Records, dice: Ints, world: int) -> None:
+def move(scene: Records, streams: Ints, world: int) -> None:
     """Move every disc through one cycle."""
     scene[BALL].acceleration = capped(scene[BALL].acceleration, BALL_MAX_ACCELERATION)
     for index in range(len(scene)):
@@ -169,7 +169,7 @@ def move(scene: Records, dice: Ints, world: int) -> None:
         step = disc.velocity
         if disc.acceleration != 0j:
             step = capped(step + disc.acceleration, max_speed)
-        step += _noise(noise * length(step), dice, world)
+        step += _noise(noise * length(step), streams, world)
         disc.position += step
         disc.velocity = decay * step
         disc.acceleration = 0j

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from robosoccer.core.arrays import Bools, Floats, Ints
-from robosoccer.core.dice import Purpose, new_dice, seed_dice
+from robosoccer.core.streams import Purpose, new_streams, seed_streams
 from robosoccer.games.classic.cycle import advance, begin
 from robosoccer.games.classic.dynamics import BALL_RADIUS
 from robosoccer.games.classic.settings import ClassicKeepawaySettings
@@ -32,9 +32,9 @@ class ClassicKeepaway:
             scenes=np.zeros((worlds, robots + 1), DISC),
             beliefs=np.zeros((worlds, robots, robots + 1), BELIEF),
             players=np.zeros((worlds, robots), PLAYER),
-            start_dice=new_dice(worlds),
-            physics_dice=new_dice(worlds),
-            sensor_dice=new_dice(worlds),
+            start_streams=new_streams(worlds),
+            physics_streams=new_streams(worlds),
+            sensor_streams=new_streams(worlds),
             observations=np.zeros((worlds, keepers, self.spec.observation_size), np.float32),
             deciding=np.zeros((worlds, keepers), bool),
             variables=np.zeros(self.spec.observation_size),
@@ -47,9 +47,9 @@ class ClassicKeepaway:
     def reset(self, worlds: ArrayLike, seeds: ArrayLike) -> Turn:
         worlds, seeds = checked_starts(worlds, seeds, self.worlds)
         state = self.state
-        seed_dice(state.start_dice, worlds, seeds, Purpose.START)
-        seed_dice(state.physics_dice, worlds, seeds, Purpose.PHYSICS)
-        seed_dice(state.sensor_dice, worlds, seeds, Purpose.SENSORS)
+        seed_streams(state.start_streams, worlds, seeds, Purpose.START)
+        seed_streams(state.physics_streams, worlds, seeds, Purpose.PHYSICS)
+        seed_streams(state.sensor_streams, worlds, seeds, Purpose.SENSORS)
         for memory in (state.scenes, state.beliefs, state.players, state.observations, state.deciding):
             memory.view(np.uint8)[worlds] = 0  # far quicker than clearing records field by field
         running = np.zeros(self.worlds, bool)

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from robosoccer.core.arrays import Ints, Record, Records
-from robosoccer.core.dice import uniform
 from robosoccer.core.geometry import bearing, direction, length, unit
+from robosoccer.core.streams import uniform
 from robosoccer.games.classic.dynamics import (
     BALL_DECAY,
     BALL_MAX_SPEED,
@@ -43,10 +43,10 @@ def reported_distance(distance: float) -> float:
 
 
 @cycle_kernel
-def _look_at(me: Body, facing: float, disc: Record, belief: Record, is_ball: bool, dice: Ints, world: int) -> None:
+def _look_at(me: Body, facing: float, disc: Record, belief: Record, is_ball: bool, streams: Ints, world: int) -> None:
     offset = disc.position - me.position
     distance = max(length(offset), 1e-10)
-    detailed = distance <= CLEAR_SIGHT or uniform(dice, world, 1.0, 2.0) * CLEAR_SIGHT > distance
+    detailed = distance <= CLEAR_SIGHT or uniform(streams, world, 1.0, 2.0) * CLEAR_SIGHT > distance
     if not (detailed or is_ball or belief.known):
         return  # a player without a number can only be matched to one that is remembered
     # From an angle, as the benchmark's players do it: that decides how often a reported 5.0 m rounds to more than 5.
@@ -89,12 +89,12 @@ def _roll_on(ball: Record, speaker: Record) -> None:
 
 
 @cycle_kernel
-def _listen(beliefs: Records, players: Records, keepers: int, index: int, dice: Ints, world: int) -> None:
+def _listen(beliefs: Records, players: Records, keepers: int, index: int, streams: Ints, world: int) -> None:
     """Hear one teammate. A shout is a cycle old, so it only adds what the listener lacks, or news of a pass."""
     first, count = (0, keepers) if index < keepers else (keepers, len(players) - keepers)
     if count == 1:
         return
-    teammate = first + (index - first + 1 + int(uniform(dice, world, 0.0, count - 1.0))) % count
+    teammate = first + (index - first + 1 + int(uniform(streams, world, 0.0, count - 1.0))) % count
     speaker = players[teammate]
     if not beliefs[teammate].known:
         beliefs[teammate].position, beliefs[teammate].known = speaker.shout_position, True
@@ -130,7 +130,7 @@ def _hit_by_ball(scene: Records, index: int) -> bool:
 
 @cycle_kernel
 def perceive(
-    match: Record, scene: Records, beliefs: Records, players: Records, index: int, dice: Ints, world: int
+    match: Record, scene: Records, beliefs: Records, players: Records, index: int, streams: Ints, world: int
 ) -> None:
     """Bring the `beliefs` [R + 1] of player `index` from the previous cycle to this one."""
     team, opponents = sides(beliefs, match.keepers, index)
@@ -144,14 +144,14 @@ def perceive(
             teammate.position += teammate.velocity
         for other in beliefs[:BALL]:
             other.velocity *= PLAYER_DECAY
-        _listen(beliefs, players, match.keepers, index, dice, world)
+        _listen(beliefs, players, match.keepers, index, streams, world)
     own = beliefs[index]
     own.position, own.velocity, own.heading, own.known = me.position, me.velocity, me.heading, True
     if sees:
         facing = bearing(me.heading)
         for seen in range(len(scene)):
             if seen != index:
-                _look_at(me, facing, scene[seen], beliefs[seen], seen == len(scene) - 1, dice, world)
+                _look_at(me, facing, scene[seen], beliefs[seen], seen == len(scene) - 1, streams, world)
     elif ball.known:
         if _hit_by_ball(scene, index):
             # A player feels this, and so knows that the ball has all but stopped at its feet.

@@ -3,8 +3,8 @@
 import math
 
 from robosoccer.core.arrays import Ints, Record, Records
-from robosoccer.core.dice import uniform
 from robosoccer.core.geometry import length, unit
+from robosoccer.core.streams import uniform
 from robosoccer.games.classic.dynamics import REACH
 from robosoccer.games.classic.state import BALL, cycle_kernel
 from robosoccer.games.game import Outcome
@@ -17,27 +17,27 @@ TAKEOVER_CYCLES = 4
 
 
 @cycle_kernel
-def _near_corner(corner: complex, size: float, dice: Ints, world: int) -> complex:
-    x = size / 2 - uniform(dice, world, 0.0, START_SPREAD)
-    y = size / 2 - uniform(dice, world, 0.0, START_SPREAD)
+def _near_corner(corner: complex, size: float, streams: Ints, world: int) -> complex:
+    x = size / 2 - uniform(streams, world, 0.0, START_SPREAD)
+    y = size / 2 - uniform(streams, world, 0.0, START_SPREAD)
     return complex(corner.real * x, corner.imag * y)
 
 
 @cycle_kernel
-def line_up(match: Record, scene: Records, dice: Ints, world: int) -> None:
+def line_up(match: Record, scene: Records, streams: Ints, world: int) -> None:
     """Put the players and the ball of a blank `scene` on their starting places."""
-    rotation = int(uniform(dice, world, 0.0, float(match.keepers)))
+    rotation = int(uniform(streams, world, 0.0, float(match.keepers)))
     for index in range(len(scene) - 1):
         player = scene[index]
         slot = (rotation + index) % match.keepers
         if index >= match.keepers:
-            player.position = _near_corner(TAKER_CORNER, match.size, dice, world)
+            player.position = _near_corner(TAKER_CORNER, match.size, streams, world)
         elif slot < len(KEEPER_CORNERS):
-            player.position = _near_corner(KEEPER_CORNERS[slot], match.size, dice, world)
+            player.position = _near_corner(KEEPER_CORNERS[slot], match.size, streams, world)
         else:
-            player.position = complex(uniform(dice, world, -1.0, 1.0), uniform(dice, world, -1.0, 1.0))
+            player.position = complex(uniform(streams, world, -1.0, 1.0), uniform(streams, world, -1.0, 1.0))
         # The server keeps the headings of the previous episode, which a seed cannot know.
-        player.heading = unit(uniform(dice, world, -math.pi, math.pi))
+        player.heading = unit(uniform(streams, world, -math.pi, math.pi))
     scene[BALL].position = KEEPER_CORNERS[0] * (match.size / 2 - BALL_INSET)
 
 

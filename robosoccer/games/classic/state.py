@@ -107,9 +107,9 @@ class Worlds(NamedTuple):
     scenes: Records  # [W, R + 1] DISC
     beliefs: Records  # [W, R, R + 1] BELIEF
     players: Records  # [W, R] PLAYER
-    start_dice: Ints  # [W]
-    physics_dice: Ints  # [W]
-    sensor_dice: Ints  # [W]
+    start_streams: Ints  # [W]
+    physics_streams: Ints  # [W]
+    sensor_streams: Ints  # [W]
     observations: Floats  # [W, P, 4n + 2m - 3] float32
     deciding: Bools  # [W, P]
     variables: Floats  # [4n + 2m - 3] float64 scratch

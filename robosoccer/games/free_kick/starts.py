@@ -6,12 +6,12 @@ import numpy as np
 
 from robosoccer.behavior.defence import keeper_spot
 from robosoccer.core.arrays import Floats, Ints
-from robosoccer.core.dice import Purpose, new_dice, seed_dice, uniform
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.field import FREE_KICK_DISTANCE
 from robosoccer.core.geometry import bearing, direction, length, unit, wrap
 from robosoccer.core.kernel import kernel
 from robosoccer.core.state import Placement
+from robosoccer.core.streams import Purpose, new_streams, seed_streams, uniform
 from robosoccer.games.free_kick.settings import FreeKickSettings
 
 _TAKER_ARC = 0.8  # rad to either side of straight behind the ball
@@ -21,28 +21,28 @@ _TRIES = 1000
 
 
 @kernel
-def _lay_out(dice: Ints, spans: Floats, goal_line: float, poses: Floats, balls: Floats) -> bool:
+def _lay_out(streams: Ints, spans: Floats, goal_line: float, poses: Floats, balls: Floats) -> bool:
     """Fill `poses` [n, 4, 3] (taker, receiver, defender, keeper) and `balls` [n, 2]; False if there is no room."""
     draws = np.empty(len(spans))
-    for row in range(len(dice)):
+    for row in range(len(streams)):
         for attempt in range(_TRIES + 1):
             if attempt == _TRIES:
                 return False
             for i in range(len(spans)):
-                draws[i] = uniform(dice, row, spans[i, 0], spans[i, 1])
+                draws[i] = uniform(streams, row, spans[i, 0], spans[i, 1])
             ball_depth, ball_side, taker_distance, receiver_depth, receiver_side = draws
-            side = 1.0 if uniform(dice, row, 0.0, 1.0) < 0.5 else -1.0
+            side = 1.0 if uniform(streams, row, 0.0, 1.0) < 0.5 else -1.0
             ball = complex(goal_line - ball_depth, side * ball_side)
             receiver = complex(goal_line - receiver_depth, -side * receiver_side)
             to_goal = direction(goal_line - ball)
             # Halfway between a shot and a pass, so that the start favours neither.
-            behind = bearing(to_goal + direction(receiver - ball)) + uniform(dice, row, -_TAKER_ARC, _TAKER_ARC)
+            behind = bearing(to_goal + direction(receiver - ball)) + uniform(streams, row, -_TAKER_ARC, _TAKER_ARC)
             taker, defender = ball - taker_distance * unit(behind), ball + FREE_KICK_DISTANCE * to_goal
             if min(length(receiver - ball), length(receiver - taker), length(receiver - defender)) > _ELBOW_ROOM:
                 break
         places = (
-            (taker, behind + uniform(dice, row, -_TAKER_LOOK, _TAKER_LOOK)),
-            (receiver, uniform(dice, row, -math.pi, math.pi)),
+            (taker, behind + uniform(streams, row, -_TAKER_LOOK, _TAKER_LOOK)),
+            (receiver, uniform(streams, row, -math.pi, math.pi)),
             (defender, bearing(-to_goal)),
             (keeper_spot(ball, goal_line), math.pi),
         )
@@ -54,10 +54,10 @@ def _lay_out(dice: Ints, spans: Floats, goal_line: float, poses: Floats, balls: 
 
 def draw_starts(settings: FreeKickSettings, seeds: Ints) -> Placement:
     """One layout for each seed. A seed gives the same one with and without the defender."""
-    dice, poses, balls = new_dice(len(seeds)), np.empty((len(seeds), 4, 3)), np.empty((len(seeds), 2))
-    seed_dice(dice, np.arange(len(seeds)), seeds, Purpose.START)
+    streams, poses, balls = new_streams(len(seeds)), np.empty((len(seeds), 4, 3)), np.empty((len(seeds), 2))
+    seed_streams(streams, np.arange(len(seeds)), seeds, Purpose.START)
     spans = [settings.ball_depth, settings.ball_side, settings.taker_distance]
     spans += [settings.receiver_depth, settings.receiver_side]
-    if not _lay_out(dice, np.array(spans), settings.pitch_length / 2, poses, balls):
+    if not _lay_out(streams, np.array(spans), settings.pitch_length / 2, poses, balls):
         raise RobosoccerError("the start regions leave the receiver no room; move them apart")
     return Placement(poses if settings.defender else np.delete(poses, 2, axis=1), balls)

@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from robosoccer.core.arrays import Floats, Ints
-from robosoccer.core.dice import Purpose, new_dice, seed_dice, uniform
 from robosoccer.core.geometry import bearing, direction, length, unit, wrap
 from robosoccer.core.kernel import kernel
 from robosoccer.core.state import Placement
+from robosoccer.core.streams import Purpose, new_streams, seed_streams, uniform
 from robosoccer.games.keepaway.settings import KeepawaySettings
 
 _KEEPER_CORNERS = (-1 - 1j, 1 - 1j, 1 + 1j)  # the ball is in the first; any further keepers start in the middle
@@ -22,39 +22,43 @@ _LOOK = 0.5  # rad to either side of facing the ball, for the first keeper; the 
 
 
 @kernel
-def _scattered(dice: Ints, row: int, centre: complex, spread: float) -> complex:
-    return centre + complex(uniform(dice, row, -spread, spread), uniform(dice, row, -spread, spread))
+def _scattered(streams: Ints, row: int, centre: complex, spread: float) -> complex:
+    return centre + complex(uniform(streams, row, -spread, spread), uniform(streams, row, -spread, spread))
 
 
 @kernel
-def _lay_out(dice: Ints, keepers: int, size: float, poses: Floats, balls: Floats) -> None:
+def _lay_out(streams: Ints, keepers: int, size: float, poses: Floats, balls: Floats) -> None:
     """Fill `poses` [n, R, 3] and `balls` [n, 2]."""
     places = np.empty(poses.shape[1], np.complex128)
-    for row in range(len(dice)):
-        ball = _scattered(dice, row, _KEEPER_CORNERS[0] * _BALL_CORNER * size, _SCATTER * size)
+    for row in range(len(streams)):
+        ball = _scattered(streams, row, _KEEPER_CORNERS[0] * _BALL_CORNER * size, _SCATTER * size)
         balls[row, 0], balls[row, 1] = ball.real, ball.imag
-        places[0] = ball + _BEHIND_BALL * direction(ball) * unit(uniform(dice, row, -_LOOK, _LOOK))
+        places[0] = ball + _BEHIND_BALL * direction(ball) * unit(uniform(streams, row, -_LOOK, _LOOK))
         for slot in range(1, len(places)):
             corner = _TAKER_CORNER if slot >= keepers else _KEEPER_CORNERS[slot] if slot < 3 else 0j
             spread, free = _SCATTER * size, False
             while not free:
-                places[slot] = place = _scattered(dice, row, corner * _CORNER * size, spread)
+                places[slot] = place = _scattered(streams, row, corner * _CORNER * size, spread)
                 free = max(abs(place.real), abs(place.imag)) < size / 2 and length(place - ball) > _HEAD_START
                 for other in range(slot):
                     free &= length(place - places[other]) > _ELBOW_ROOM
                 spread = min(1.05 * spread, size)  # a crowd spills out of its corner
-        first = int(uniform(dice, row, 0.0, float(keepers)))  # so that every keeper gets to know every corner
+        first = int(uniform(streams, row, 0.0, float(keepers)))  # so that every keeper gets to know every corner
         for slot, place in enumerate(places):
             pose = poses[row, (first + slot) % keepers if slot < keepers else slot]
             pose[0], pose[1] = place.real, place.imag
             look = math.pi if slot else _LOOK
-            pose[2] = wrap(bearing(ball - place) + uniform(dice, row, -look, look))
+            pose[2] = wrap(bearing(ball - place) + uniform(streams, row, -look, look))
 
 
 def draw_starts(settings: KeepawaySettings, seeds: Ints) -> Placement:
     """One layout for each seed."""
     count = len(seeds)
-    dice, poses, balls = new_dice(count), np.empty((count, settings.keepers + settings.takers, 3)), np.empty((count, 2))
-    seed_dice(dice, np.arange(count), seeds, Purpose.START)
-    _lay_out(dice, settings.keepers, settings.size, poses, balls)
+    streams, poses, balls = (
+        new_streams(count),
+        np.empty((count, settings.keepers + settings.takers, 3)),
+        np.empty((count, 2)),
+    )
+    seed_streams(streams, np.arange(count), seeds, Purpose.START)
+    _lay_out(streams, settings.keepers, settings.size, poses, balls)
     return Placement(poses, balls)

@@ -4,9 +4,9 @@ import numpy as np
 
 from robosoccer.behavior.pressing import NOBODY, press
 from robosoccer.core.arrays import Bools, Floats, Ints, Records
-from robosoccer.core.dice import Purpose, new_dice, seed_dice
 from robosoccer.core.kernel import kernel
 from robosoccer.core.state import TICK, Command, Placement, State
+from robosoccer.core.streams import Purpose, new_streams, seed_streams
 from robosoccer.games.game import Actions, Outcome
 from robosoccer.games.keepaway.keepers import PLAN, Job, begin, follow_ball, keep
 from robosoccer.games.keepaway.referee import call
@@ -52,7 +52,7 @@ def _judge(
     plans: Records,
     variables: Floats,
     rankings: Ints,
-    dice: Ints,
+    streams: Ints,
     robots: Records,
     balls: Records,
     active: Bools,
@@ -84,7 +84,7 @@ def _judge(
         if outcome[world] == Outcome.PLAYING and note.ticks >= tick_limit:
             outcome[world] = Outcome.TIMEOUT
         if outcome[world] != Outcome.PLAYING or deciding[world, plan.on_ball]:
-            look(robots[world], plan.on_ball, noise, dice, world, variables[world], rankings[world])
+            look(robots[world], plan.on_ball, noise, streams, world, variables[world], rankings[world])
 
 
 class Keepaway:
@@ -99,11 +99,11 @@ class Keepaway:
         # What was seen at the last decision, or at the end. A pass goes to the teammate that looked k-th nearest.
         self._variables = np.zeros((worlds, self.spec.observation_size), np.float32)
         self._rankings = np.zeros((worlds, keepers), np.int64)
-        self._dice = new_dice(worlds)
+        self._streams = new_streams(worlds)
 
     def start(self, worlds: Ints, seeds: Ints) -> Placement:
         placement = self.lay_out(seeds)
-        seed_dice(self._dice, worlds, seeds, Purpose.SENSORS)
+        seed_streams(self._streams, worlds, seeds, Purpose.SENSORS)
         self._plans[worlds] = 0
         self._plans["kicker"][worlds] = self._marks[worlds] = NOBODY
         self._notes["ticks"][worlds] = -1
@@ -138,7 +138,7 @@ class Keepaway:
             self._plans,
             self._variables,
             self._rankings,
-            self._dice,
+            self._streams,
             state.robots,
             state.balls,
             active,

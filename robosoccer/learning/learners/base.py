@@ -11,8 +11,8 @@ from robosoccer.core.arrays import Bools, Floats, Ints
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.learning.learners.learner import Diverged, Layer
 from robosoccer.learning.learners.memory import ReplayMemory
-from robosoccer.learning.learners.network import Network, predict
-from robosoccer.learning.learners.optimizers import all_finite
+from robosoccer.learning.learners.mlp.network import Network, predict
+from robosoccer.learning.learners.mlp.optimizers import all_finite
 from robosoccer.learning.learners.torch_side import layer_views
 
 
@@ -87,7 +87,7 @@ class ModelLearner:
     def _live_state(self, stored: int) -> dict[str, NDArray[Any]]:
         """Views of the state, in torch's shapes: a checkpoint does not depend on how the kernels lay out memory."""
         replay = self._memory.replay
-        views = {"memory.table": replay.table[:stored], "memory.tree": replay.tree, "dice": replay.dice}
+        views = {"memory.table": replay.table[:stored], "memory.tree": replay.tree, "streams": replay.streams}
         views |= {f"policy.{name}": tensor.numpy() for name, tensor in self.model.policy.state_dict().items()}
         for name, optimizer in self.model.optimizers().items():
             for index, parameter in enumerate(optimizer.param_groups[0]["params"]):

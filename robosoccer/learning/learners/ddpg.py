@@ -11,8 +11,8 @@ from stable_baselines3.common.utils import polyak_update, update_learning_rate
 from stable_baselines3.td3.policies import TD3Policy
 from torch import nn
 
-from robosoccer.learning.learners.ddpg_step import ACTOR_STEPS, DDPG_RULE, WARMUP_LEFT, smoothing_noise, train_ddpg
 from robosoccer.learning.learners.memory import ReplayMemory
+from robosoccer.learning.learners.mlp.ddpg_step import ACTOR_STEPS, DDPG_RULE, WARMUP_LEFT, smoothing_noise, train_ddpg
 from robosoccer.learning.learners.settings import DDPGSettings, TD3Settings
 from robosoccer.learning.learners.torch_side import UNSAVED, linear_layers, model_arguments, set_up, share
 
@@ -82,7 +82,7 @@ class CompiledTD3(TD3):
         batch = self.replay_buffer.sample(batch_size)
         noise = np.zeros(batch.actions.shape, np.float32)
         if self.target_policy_noise:
-            smoothing_noise(self.replay_buffer.replay.dice, self.target_policy_noise, self.target_noise_clip, noise)
+            smoothing_noise(self.replay_buffer.replay.streams, self.target_policy_noise, self.target_noise_clip, noise)
 
         with torch.no_grad():
             next_actions = (self.actor_target(batch.next_observations) + torch.from_numpy(noise)).clamp(-1.0, 1.0)

@@ -10,9 +10,9 @@ from stable_baselines3 import DQN
 from stable_baselines3.common.utils import update_learning_rate
 from torch import nn
 
-from robosoccer.learning.learners.dqn_step import DQN_RULE, OPTIMIZERS, train_dqn
 from robosoccer.learning.learners.memory import ReplayMemory
-from robosoccer.learning.learners.replay import draw, draw_by_priority, prioritize
+from robosoccer.learning.learners.mlp.dqn_step import DQN_RULE, OPTIMIZERS, train_dqn
+from robosoccer.learning.learners.mlp.replay import draw, draw_by_priority, prioritize
 from robosoccer.learning.learners.settings import DQNSettings
 from robosoccer.learning.learners.torch_side import (
     UNSAVED,
@@ -71,9 +71,9 @@ class CompiledDQN(DQN):
         settings, replay = self.settings, self.replay_buffer.replay
         picks, importance = np.empty(batch_size, np.int64), np.ones(batch_size, np.float32)
         if settings.prioritized:
-            draw_by_priority(replay.dice, replay.tree, settings.importance_exponent, picks, importance)
+            draw_by_priority(replay.streams, replay.tree, settings.importance_exponent, picks, importance)
         else:
-            draw(replay.dice, self.replay_buffer.size(), picks)
+            draw(replay.streams, self.replay_buffer.size(), picks)
         batch = self.replay_buffer._get_samples(picks)
 
         with torch.no_grad():

@@ -9,7 +9,7 @@ from stable_baselines3.common.buffers import BaseBuffer, ReplayBuffer
 from stable_baselines3.common.type_aliases import ReplayBufferSamples
 
 from robosoccer.core.arrays import Bools, Floats, Ints
-from robosoccer.learning.learners.replay import REWARD, TERMINAL, Replay, draw, new_tree, welcome
+from robosoccer.learning.learners.mlp.replay import REWARD, TERMINAL, Replay, draw, new_tree, welcome
 
 
 class ReplayMemory(ReplayBuffer):
@@ -60,7 +60,7 @@ class ReplayMemory(ReplayBuffer):
 
     def sample(self, batch_size: int, env: Any = None) -> ReplayBufferSamples:
         picks = np.empty(batch_size, np.int64)
-        draw(self.replay.dice, self.size(), picks)
+        draw(self.replay.streams, self.size(), picks)
         return self._get_samples(picks)
 
     def _get_samples(self, batch_inds: Ints, env: Any = None) -> ReplayBufferSamples:

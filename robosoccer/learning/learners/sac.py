@@ -9,7 +9,7 @@ from stable_baselines3 import SAC
 from stable_baselines3.common.utils import update_learning_rate
 from torch import nn
 
-from robosoccer.core.dice import uniform
+from robosoccer.core.streams import uniform
 from robosoccer.learning.learners.learner import Diverged
 from robosoccer.learning.learners.memory import ReplayMemory
 from robosoccer.learning.learners.settings import SACSettings
@@ -59,7 +59,7 @@ class SeededSAC(SAC):
     def train(self, gradient_steps: int, batch_size: int = 64) -> None:
         losses = []
         for _ in range(gradient_steps):  # one at a time, so that the result does not depend on how they are grouped
-            with torch_seeded(int(uniform(self.replay_buffer.replay.dice, 0, 0.0, 2.0**32))):
+            with torch_seeded(int(uniform(self.replay_buffer.replay.streams, 0, 0.0, 2.0**32))):
                 try:
                     super().train(1, batch_size)
                 except ValueError as error:  # torch refuses a normal distribution around NaN

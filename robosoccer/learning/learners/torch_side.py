@@ -14,7 +14,7 @@ from torch import nn
 from robosoccer.core.arrays import Floats, Record
 from robosoccer.learning.learners.learner import Layer
 from robosoccer.learning.learners.memory import ReplayMemory
-from robosoccer.learning.learners.network import Network, matrix, new_network
+from robosoccer.learning.learners.mlp.network import Network, matrix, new_network
 from robosoccer.learning.learners.settings import LearnerSettings
 
 # Attributes of our models that `save` leaves out, so that SB3's own classes can load the file.

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from robosoccer.core.dice import new_dice
+from robosoccer.core.streams import new_streams
 from robosoccer.games.classic import dynamics
 from robosoccer.games.classic.dynamics import dash, kick, turn
 from robosoccer.games.classic.state import BALL, Body, Command
@@ -22,11 +22,11 @@ def test_full_dashes_gather_speed_alike_forwards_and_backwards(sign):
 
 
 def test_a_player_at_full_run_turns_60_degrees_give_or_take_a_tenth(scene):
-    dice, angles = new_dice(1), []
+    streams, angles = new_streams(1), []
     for _ in range(300):
         discs = scene(0, 5)
         discs["velocity"][0] = 0.4
-        dynamics.execute(discs[0], discs[BALL], turn(math.pi), dice, 0)
+        dynamics.execute(discs[0], discs[BALL], turn(math.pi), streams, 0)
         angles.append(np.angle(discs["heading"][0], deg=True))
     assert 54 <= min(angles) < 55
     assert 65 < max(angles) <= 66
@@ -43,19 +43,19 @@ def test_a_kick_weakens_with_the_balls_distance_and_bearing(ball, share):
 
 
 def test_kicks_add_up_and_miss_beyond_reach(scene):
-    discs, dice = scene(-0.385, -0.385j, 1.1, 0), new_dice(1)
+    discs, streams = scene(-0.385, -0.385j, 1.1, 0), new_streams(1)
     discs["heading"][1] = 1j
-    kicked = [dynamics.execute(discs[i], discs[BALL], kick(50.0, 0.0), dice, 0) for i in range(3)]
+    kicked = [dynamics.execute(discs[i], discs[BALL], kick(50.0, 0.0), streams, 0) for i in range(3)]
     assert kicked == [True, True, False]
     assert 0 < abs(discs["acceleration"][BALL] - (1.35 + 1.35j)) <= 0.1  # each kick's noise is at most 0.05
 
 
 def test_the_ball_is_capped_jostled_and_slowed(scene):
-    dice, jostles = new_dice(1), []
+    streams, jostles = new_streams(1), []
     for _ in range(300):
         discs = scene(20, 0)
         discs["velocity"][BALL], discs["acceleration"][BALL] = 1, 9
-        dynamics.move(discs, dice, 0)
+        dynamics.move(discs, streams, 0)
         jostles.append(abs(discs["position"][BALL] - 3))
         assert discs["velocity"][BALL] == approx(0.94 * discs["position"][BALL])
     assert max(jostles) == approx(0.15, abs=0.005)
@@ -79,6 +79,6 @@ def test_players_on_one_spot_are_parted(scene):
 def test_a_fast_ball_goes_through_a_player(scene):
     discs = scene(0, -1)
     discs["velocity"][BALL] = 2
-    dynamics.move(discs, new_dice(1), 0)
+    dynamics.move(discs, new_streams(1), 0)
     dynamics.collide(discs)
     assert discs["velocity"][BALL].real > 1.7

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from robosoccer.core.dice import new_dice
+from robosoccer.core.streams import new_streams
 from robosoccer.games.classic.perception import perceive, reported_distance, shout
 from robosoccer.games.classic.state import BALL, BELIEF, MATCH, PLAYER, Activity
 
@@ -10,18 +10,18 @@ from robosoccer.games.classic.state import BALL, BELIEF, MATCH, PLAYER, Activity
 class Watcher:
     """Keeper 0 of a scene, which has a view in cycle 0 and none in cycle 1."""
 
-    def __init__(self, discs, keepers=2, dice=None):
-        self.discs, self.dice = discs, new_dice(1) if dice is None else dice
+    def __init__(self, discs, keepers=2, streams=None):
+        self.discs, self.streams = discs, new_streams(1) if streams is None else streams
         self.match = np.zeros(1, MATCH)[0]
         self.match["keepers"] = keepers
         self.beliefs, self.players = np.zeros(len(discs), BELIEF), np.zeros(len(discs) - 1, PLAYER)
         self.players["blind_phase"] = 1
-        perceive(self.match, self.discs, self.beliefs, self.players, 0, self.dice, 0)
+        perceive(self.match, self.discs, self.beliefs, self.players, 0, self.streams, 0)
 
     def next_cycle(self):
         shout(self.beliefs, 0, self.players[0])
         self.match["cycle"] += 1
-        perceive(self.match, self.discs, self.beliefs, self.players, 0, self.dice, 0)
+        perceive(self.match, self.discs, self.beliefs, self.players, 0, self.streams, 0)
         return self.beliefs
 
 
@@ -44,8 +44,8 @@ def test_velocities_are_rebuilt_from_rounded_rates(scene):
 
 
 def test_details_go_missing_beyond_20_metres(scene):
-    dice = new_dice(1)
-    known = np.mean([Watcher(scene(0, 19, 25, 41, 50j), dice=dice).beliefs["known"] for _ in range(600)], axis=0)
+    streams = new_streams(1)
+    known = np.mean([Watcher(scene(0, 19, 25, 41, 50j), streams=streams).beliefs["known"] for _ in range(600)], axis=0)
     assert known == approx([1, 1, 0.75, 0, 1], abs=0.05)
 
 
@@ -86,9 +86,9 @@ def test_a_ball_that_only_an_opponent_can_reach_is_taken_to_be_at_rest(scene, ba
 
 
 def test_one_teammate_is_heard_so_a_pass_is_known_half_the_time(scene, believed):
-    dice, heard = new_dice(1), []
+    streams, heard = new_streams(1), []
     for _ in range(300):
-        watcher = Watcher(scene(0, 10.385, 10j, -15, 10), keepers=3, dice=dice)
+        watcher = Watcher(scene(0, 10.385, 10j, -15, 10), keepers=3, streams=streams)
         passer = watcher.players[1]
         passer["activity"], passer["kick"], passer["kick_angle"] = Activity.PASS, 100, np.pi
         shout(believed(0, 10.385, 10j, -15, 10), 1, passer)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from robosoccer.core.dice import new_dice
+from robosoccer.core.streams import new_streams
 from robosoccer.games.classic.referee import judge, line_up
 from robosoccer.games.classic.state import BALL, MATCH
 from robosoccer.games.game import Outcome
@@ -35,10 +35,10 @@ def test_the_episode_ends_in_the_last_cycle_and_no_sooner(scene, balls, outcome)
 
 
 def test_keepers_take_turns_in_three_corners_and_the_centre(scene):
-    dice, firsts = new_dice(1), set()
+    streams, firsts = new_streams(1), set()
     for _ in range(40):
         discs = scene(*[0] * 7)
-        line_up(new_match(4, size=30), discs, dice, 0)
+        line_up(new_match(4, size=30), discs, streams, 0)
         places = discs["position"]
         first = np.argmin(abs(places[:4] - places[BALL]))
         firsts.add(first)

@@ -2,10 +2,11 @@
 
 import numpy as np
 import pytest
+from robosoccer.games.registry import game_settings
 
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.state import Motion, Placement
-from robosoccer.games.catalog import game_settings, make_game
+from robosoccer.games.catalog import make_game
 from robosoccer.games.free_kick import layout
 from robosoccer.games.free_kick.starts import draw_starts
 from robosoccer.games.game import Outcome

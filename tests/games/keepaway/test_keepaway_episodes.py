@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from robosoccer.core.errors import RobosoccerError
-from robosoccer.experiments.statistics import mean_interval
+from robosoccer.evaluation.statistics import mean_interval
 from robosoccer.games.catalog import make_game
 from robosoccer.games.keepaway.settings import ROOM_PER_PLAYER, SMALLEST_FIELD, KeepawaySettings
 from robosoccer.games.keepaway.starts import draw_starts

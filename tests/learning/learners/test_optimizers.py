@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from robosoccer.learning.learners.network import new_network
-from robosoccer.learning.learners.optimizers import adam, all_finite, rmsprop
+from robosoccer.learning.learners.mlp.network import new_network
+from robosoccer.learning.learners.mlp.optimizers import adam, all_finite, rmsprop
 
 
 @pytest.mark.parametrize("centred", [False, True])

@@ -1,16 +1,16 @@
 import numpy as np
 import pytest
 
-from robosoccer.learning.learners.replay import LEAST_ERROR, draw, draw_by_priority, new_tree, prioritize, welcome
+from robosoccer.learning.learners.mlp.replay import LEAST_ERROR, draw, draw_by_priority, new_tree, prioritize, welcome
 
 
-def dice():
+def streams():
     return np.array([5], np.uint64)
 
 
 def test_uniform_draws_cover_exactly_what_is_stored():
     picks = np.empty(50_000, np.int64)
-    draw(dice(), 5, picks)
+    draw(streams(), 5, picks)
     np.testing.assert_allclose(np.bincount(picks) / len(picks), [0.2] * 5, atol=0.01)
 
 
@@ -22,7 +22,7 @@ def test_transitions_are_drawn_in_proportion_to_their_priority(batch):
     priorities = (np.abs([*errors, 9.0]) + LEAST_ERROR) ** 0.6
     chances = priorities / priorities.sum()
 
-    stream, counts = dice(), np.zeros(7)
+    stream, counts = streams(), np.zeros(7)
     picks, importance = np.empty(batch, np.int64), np.empty(batch, np.float32)
     for _ in range(16_000 // batch):
         draw_by_priority(stream, tree, 0.5, picks, importance)

@@ -1,0 +1,173 @@
+"""Where the planar engine differs from bullet, on the states that a policy really reaches.
+
+Episodes are played on bullet. From every half second of them the planar engine takes over, in mid-step, and is given
+the same commands for a second. It does so twice with different streams: the gap between those two runs is what chance
+alone explains, so a much larger gap to bullet marks something that the twin does not model.
+"""
+
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from robosoccer.core.arrays import Bools, Floats, Records
+from robosoccer.core.errors import RobosoccerError
+from robosoccer.core.field import BALL_SLOWING
+from robosoccer.core.state import TICK, Command, Motion
+from robosoccer.engines.planar.engine import PlanarEngine
+from robosoccer.games.catalog import make_game
+from robosoccer.games.match import Match, make_match
+from robosoccer.games.play import Episode, Policy, play, scores
+from robosoccer.games.settings import GameSettings, NaoGameSettings
+
+HORIZON = 10  # ticks
+_EVERY = 5
+_SKID = 2  # ticks after a touch in which the real ball skids, so that its speed says little
+_CROWDED = 0.35  # m between two robots
+_PLANAR_EPISODES = 1000
+
+
+class Moments(NamedTuple):
+    """Indexed by tick, or by [replay, tick]. `orders` are the ones that led to the moment."""
+
+    robots: Records
+    strides: Records
+    balls: Records
+    orders: Records
+
+
+class Gap(NamedTuple):
+    situation: str
+    unit: str
+    cases: int
+    to_bullet: tuple[float, float]  # the median and the 90th percentile
+    by_chance: tuple[float, float]  # the same between two planar runs
+    worst: str  # the episode seed and the time of the largest gap
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    gaps: list[Gap]
+    bullet_score: float
+    planar_score: float
+    episodes: int
+
+    def __str__(self) -> str:
+        lines = [
+            f"Gaps after {HORIZON * TICK:g} s from the same state and commands (median / 90th percentile)",
+            f"{'situation':34}{'cases':>6}  {'planar to bullet':21}{'planar to planar':21}worst",
+        ]
+        for gap in self.gaps:
+            cells = (f"{middle:.3f} / {high:.3f} {gap.unit}" for middle, high in (gap.to_bullet, gap.by_chance))
+            lines.append(f"{gap.situation:34}{gap.cases:6}  {''.join(cell.ljust(21) for cell in cells)}{gap.worst}")
+        lines.append(
+            f"Score: {self.bullet_score:.2f} on bullet ({self.episodes} episodes), "
+            f"{self.planar_score:.2f} on planar ({_PLANAR_EPISODES})"
+        )
+        return "\n".join(lines)
+
+
+def _record(match: Match, policy: Policy, seed: int) -> tuple[Episode, Moments]:
+    ticks: dict[int, Moments] = {}
+
+    def keep_each_tick() -> None:
+        state, tick = match.state, round(match.state.time[0] / TICK)
+        if tick not in ticks:
+            parts = (state.robots, match.engine.strides, state.balls, match.command.orders)
+            ticks[tick] = Moments(*(part.copy() for part in parts))
+
+    match.on_frame = keep_each_tick
+    episode = play(match, policy, [seed])[0]
+    return episode, Moments(*(np.concatenate(part) for part in zip(*ticks.values(), strict=True)))
+
+
+def _replay(truth: Moments, goal_line: float | None, first_seed: int) -> Moments:
+    replays, _, robots = truth.robots.shape
+    engine, command = PlanarEngine(replays, robots, goal_line), Command(replays, robots)
+    engine.take_over(truth.robots[:, 0], truth.strides[:, 0], truth.balls[:, 0], first_seed + np.arange(replays))
+    result = Moments(*(part.copy() for part in truth))
+    for tick in range(1, HORIZON + 1):
+        command.orders[:] = truth.orders[:, tick]
+        engine.step(command, np.ones(replays, bool))
+        result.robots[:, tick], result.balls[:, tick] = engine.state.robots, engine.state.balls
+    return result
+
+
+def _position_gap(a: Moments, b: Moments) -> Floats:
+    return np.abs(a.robots["position"][:, -1] - b.robots["position"][:, -1])
+
+
+def _heading_gap(a: Moments, b: Moments) -> Floats:
+    return np.abs(np.angle(a.robots["facing"][:, -1] / b.robots["facing"][:, -1]))
+
+
+def _resting_gap(a: Moments, b: Moments) -> Floats:
+    """Between the places where the two balls would stop."""
+    ends = [run.balls[:, -1] for run in (a, b)]
+    first, second = (end["position"] + end["velocity"] * abs(end["velocity"]) / (2 * BALL_SLOWING) for end in ends)
+    return np.abs(first - second)
+
+
+def _situations(truth: Moments, twin: Moments) -> list[tuple[str, str, Callable[[Moments, Moments], Floats], Bools]]:
+    def ever(motion: Motion) -> Bools:
+        return np.asarray(((truth.robots["motion"] == motion) | (twin.robots["motion"] == motion)).any(axis=1))
+
+    places = truth.robots["position"][:, 0]
+    crowded = (abs(places[:, :, None] - places[:, None]) < _CROWDED).sum(axis=2) > 1
+    fell, lining_up = ever(Motion.FALLEN), ever(Motion.LINING_UP) | ever(Motion.STRIKING)
+    walking = ever(Motion.WALKING) & ~(lining_up | crowded | fell)
+    kicked, twin_kicked = (
+        np.asarray((run.robots["kicks"][:, -1] > run.robots["kicks"][:, 0]).any(axis=1)) for run in (truth, twin)
+    )
+    touches = np.asarray((truth.robots["touched"] | twin.robots["touched"]).any(axis=2))
+    settled, touched = np.asarray(~touches[:, -_SKID:].any(axis=1)), np.asarray(touches.any(axis=1))
+    bounced, rolling = touched & settled & ~kicked & ~twin_kicked, abs(truth.balls["velocity"][:, 0]) > 0.05
+    return [
+        ("walking: position", "m", _position_gap, walking),
+        ("walking: heading", "rad", _heading_gap, walking),
+        ("lining up: position", "m", _position_gap, lining_up & ~fell),
+        ("close to a robot: position", "m", _position_gap, crowded & ~fell),
+        ("fallen on either engine: position", "m", _position_gap, fell),
+        ("free roll: where it stops", "m", _resting_gap, rolling & ~touched),
+        ("kick: where it stops", "m", _resting_gap, kicked & twin_kicked & settled),
+        ("kick on one engine only", "m", _resting_gap, kicked != twin_kicked),
+        ("rebound: where it stops", "m", _resting_gap, bounced & rolling),
+        ("nudge: where it stops", "m", _resting_gap, bounced & ~rolling),
+    ]
+
+
+def compare_engines(
+    policy: Policy, settings: GameSettings, seeds: Sequence[int], on_episode: Callable[[], None] = lambda: None
+) -> Disagreement:
+    if not isinstance(settings, NaoGameSettings):
+        raise RobosoccerError(f"{settings.name} has one engine, so there is nothing to compare")
+    episodes, windows, labels = [], [], []
+    with closing(make_match(settings, "bullet", 1)) as match:
+        for seed in seeds:
+            episode, moments = _record(match, policy, seed)
+            episodes.append(episode)
+            for tick in range(0, len(moments.balls) - HORIZON, _EVERY):
+                lately = moments.robots[max(tick - _SKID, 0) : tick + 1]
+                if not lately["touched"].any() and (lately["kicks"] == lately["kicks"][0]).all():
+                    windows.append([part[tick : tick + HORIZON + 1] for part in moments])
+                    labels.append(f"seed {seed} at {tick * TICK:.1f} s")
+            on_episode()
+    if not windows:
+        raise RobosoccerError(f"no episode lasted the {HORIZON * TICK:g} s that a comparison takes")
+    truth = Moments(*(np.stack(part) for part in zip(*windows, strict=True)))
+    twin, other = (_replay(truth, match.spec.arena.goal_line, first) for first in (0, len(windows)))
+
+    def summary(values: Floats) -> tuple[float, float]:
+        return float(np.median(values)), float(np.quantile(values, 0.9))
+
+    gaps = []
+    for situation, unit, measure, cases in _situations(truth, twin):
+        if cases.any():
+            gap, chance = measure(truth, twin)[cases], measure(other, twin)[cases]
+            worst = labels[np.nonzero(cases)[0][gap.argmax()]]
+            gaps.append(Gap(situation, unit, len(gap), summary(gap), summary(chance), worst))
+    on_planar = play(make_game(settings, "planar", 256), policy, range(seeds[0], seeds[0] + _PLANAR_EPISODES))
+    bullet_score, planar_score = (float(scores(played, match.spec).mean()) for played in (episodes, on_planar))
+    return Disagreement(gaps, bullet_score, planar_score, len(episodes))

@@ -1,0 +1,1 @@
+"""Running jobs here, on worker processes or on a cluster, and the folders that they fill."""

@@ -1,0 +1,1 @@
+"""The compiled gradient steps of small ReLU networks."""

@@ -1,0 +1,56 @@
+"""n-step returns: joins each agent's consecutive transitions, so that news of a goal travels n decisions per update.
+
+SB3's n-step buffer takes neighbouring rows for one trajectory, which is wrong when agents and worlds interleave.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robosoccer.core.arrays import Bools
+from robosoccer.learning.collector import Transitions
+from robosoccer.policies.wiring import Agents
+
+
+class NStepReturns:
+    """The learner must discount the joined transitions by `gamma ** length`."""
+
+    def __init__(self, agents: Agents, length: int, gamma: float) -> None:
+        self._length = length
+        self._discounts = gamma ** np.arange(length)
+        # A ring for each agent of the decisions whose returns are still being gathered.
+        self._inputs = np.zeros((agents.count, length, *agents.inputs.shape[1:]), agents.inputs.dtype)
+        self._outputs = np.stack([agents.blank_outputs(agents.count)] * length, axis=1)
+        self._returns = np.zeros((agents.count, length))
+        self._taken = np.zeros(agents.count, np.int64)  # decisions so far in the episode
+
+    def join(self, steps: Transitions, last: Bools) -> Transitions:
+        """The chains that these `steps` [n] complete. `last` [n] marks those that close their episode.
+
+        A true ending completes all of an agent's chains. A time cap drops those that are too short for the discount.
+        """
+        agents, taken = steps.agents, self._taken[steps.agents]
+        newest = agents, taken % self._length
+        self._inputs[newest], self._outputs[newest], self._returns[newest] = steps.inputs, steps.outputs, 0.0
+        ages = (taken[:, None] - np.arange(self._length)) % self._length
+        self._returns[agents] += self._discounts[ages] * steps.rewards[:, None]
+        self._taken[agents] = np.where(last, 0, taken + 1)
+        rows, slots = np.nonzero((ages <= taken[:, None]) & (steps.terminal[:, None] | (ages == self._length - 1)))
+        done = agents[rows], slots
+        return Transitions(
+            agents[rows],
+            self._inputs[done],
+            self._outputs[done],
+            self._returns[done],
+            steps.next_inputs[rows],
+            steps.terminal[rows],
+        )
+
+    def state(self) -> dict[str, NDArray[Any]]:
+        return {"inputs": self._inputs, "outputs": self._outputs, "returns": self._returns, "taken": self._taken}
+
+    def restore(self, state: Mapping[str, NDArray[Any]]) -> None:
+        for name, array in self.state().items():
+            array[:] = state[name]

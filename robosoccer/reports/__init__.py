@@ -1,0 +1,1 @@
+"""Pages, tables and plots for runs, experiments and studies."""

@@ -1,0 +1,1 @@
+"""Episodes as they were played, and their files."""

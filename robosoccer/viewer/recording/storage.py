@@ -1,0 +1,159 @@
+"""Recordings as files: NumPy archives of plain arrays with a JSON header. See docs/formats/recording.md."""
+
+import json
+import zipfile
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from robosoccer import __version__
+from robosoccer.core import nao
+from robosoccer.core.errors import RobosoccerError
+from robosoccer.core.files import replacing
+from robosoccer.core.settings import Settings, checked
+from robosoccer.games.game import Arena
+from robosoccer.games.play import Episode
+from robosoccer.viewer.lineup import Stage
+from robosoccer.viewer.recording.takes import Frames, Recording, Take
+
+FORMAT, VERSION = "robosoccer-recording", 1
+SUFFIX = ".npz"
+
+_ZIP = b"PK\x03\x04"
+_BODY = ("torsos", "joints", "ball_orientation")  # all three or none
+_Length = Annotated[float, Field(gt=0, le=10_000)]
+_Count = Annotated[int, Field(ge=0)]
+
+
+class _Arena(Settings):
+    kind: Literal["pitch", "square"]
+    length: _Length
+    width: _Length
+
+
+class _Episode(Settings):
+    seed: _Count
+    outcome: Literal["goal", "lost", "taken", "out", "timeout"]
+    duration_s: Annotated[float, Field(ge=0)]
+    passes: _Count
+    falls: _Count
+
+
+class _Header(Settings):
+    format: str
+    version: Annotated[int, Field(ge=1)]
+    robosoccer: str
+    game: dict[str, Any]
+    engine: str
+    policy: str
+    arena: _Arena
+    players: Annotated[int, Field(ge=1)]
+    robots: int
+    score: Literal["goal rate", "possession"]
+    episodes: Annotated[list[_Episode], Field(min_length=1)]
+
+
+def save_recording(recording: Recording, path: Path) -> None:
+    header = {
+        "format": FORMAT,
+        "version": VERSION,
+        "robosoccer": __version__,
+        "game": recording.game,
+        "engine": recording.engine,
+        "policy": recording.policy,
+        **recording.stage._asdict(),
+        "arena": recording.stage.arena._asdict(),
+        "episodes": [take.episode._asdict() for take in recording.takes],
+    }
+    arrays: dict[str, Any] = {"header": np.array(json.dumps(header))}
+    for number, take in enumerate(recording.takes):
+        arrays |= {f"{number}/{name}": array for name, array in take.frames._asdict().items() if array is not None}
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        np.savez_compressed(file, **arrays)
+
+
+def meant_as_recording(path: Path) -> bool:
+    """Whether `path` should be read as a recording rather than as a policy. It may yet be missing or damaged."""
+    if not path.is_file():
+        return path.suffix.lower() == SUFFIX and not path.is_dir()
+    with path.open("rb") as file:
+        return path.suffix.lower() == SUFFIX or file.read(len(_ZIP)) == _ZIP
+
+
+def load_recording(path: Path) -> Recording:
+    try:
+        with path.open("rb") as file:
+            if file.read(len(_ZIP)) != _ZIP:
+                raise RobosoccerError("it is not a robosoccer recording")
+            file.seek(0)
+            with np.load(file, allow_pickle=False) as archive:
+                if archive.zip.testzip():  # NumPy would parse an array before it met the checksum
+                    raise RobosoccerError("it is damaged: a checksum is wrong")
+                return _unpacked(archive)
+    except RobosoccerError as error:
+        cause = str(error)
+    except OSError as error:
+        cause = error.strerror or "it is damaged"
+    except MemoryError:
+        cause = "its arrays do not fit in memory"
+    except (ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+        cause = f"it is cut short or damaged ({error})"
+    raise RobosoccerError(f"cannot read {path}: {cause}")
+
+
+def _unpacked(archive: Mapping[str, Any]) -> Recording:
+    table = json.loads(str(archive["header"])) if "header" in archive else None
+    if not isinstance(table, dict) or table.get("format") != FORMAT:
+        raise RobosoccerError("it is not a robosoccer recording")
+    if isinstance(table.get("version"), int) and table["version"] > VERSION:
+        raise RobosoccerError(f"it has format version {table['version']}, and this release reads {VERSION}; upgrade")
+    header = checked(_Header, table, "header")
+    if header.players > header.robots:
+        raise RobosoccerError("header: there are more players than robots")
+    stage = Stage(Arena(**header.arena.model_dump()), header.players, header.robots, header.score)
+    takes = [
+        Take(Episode(**episode.model_dump()), _frames(archive, number, header.robots))
+        for number, episode in enumerate(header.episodes)
+    ]
+    return Recording(header.game, header.engine, header.policy, stage, takes)
+
+
+def _frames(archive: Mapping[str, Any], number: int, robots: int) -> Frames:
+    layout = {
+        "time": ("f", ()),
+        "poses": ("f", (robots, 3)),
+        "ball": ("f", (3,)),
+        "last_touch": ("iu", ()),
+        "kicks": ("iu", (robots,)),
+        "activities": ("U", (robots,)),
+        "torsos": ("f", (robots, 7)),
+        "joints": ("f", (robots, len(nao.JOINTS))),
+        "ball_orientation": ("f", (4,)),
+    }
+    articulated = any(key.partition("/")[2] in _BODY for key in archive)
+    columns: dict[str, Any] = {}
+    for name, (kinds, shape) in layout.items():
+        key = f"{number}/{name}"
+        if name in _BODY and not articulated:
+            continue
+        if key not in archive:
+            raise RobosoccerError(f"array {key} is missing")
+        column = columns[name] = np.asarray(archive[key])
+        wanted = (max(columns["time"].size, 1), *shape)
+        if column.dtype.kind not in kinds or column.shape != wanted:
+            raise RobosoccerError(f"array {key} is {column.dtype} {column.shape}; check its type and shape {wanted}")
+        if kinds == "f" and not (np.abs(column) < 1e7).all():
+            raise RobosoccerError(f"array {key} holds NaN or a number out of range")
+    frames = Frames(**columns)
+    if frames.time[0] < 0 or (np.diff(frames.time) <= 0).any():
+        raise RobosoccerError(f"array {number}/time does not rise from 0")
+    if frames.last_touch.min() < -1 or frames.last_touch.max() >= robots:
+        raise RobosoccerError(f"array {number}/last_touch names a robot that is not playing")
+    for name in ("torsos", "ball_orientation") if articulated else ():
+        if not np.allclose(np.linalg.norm(columns[name][..., -4:], axis=-1), 1, atol=0.01):
+            raise RobosoccerError(f"array {number}/{name} holds a quaternion that is not of length 1")
+    return frames

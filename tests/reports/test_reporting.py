@@ -1,0 +1,99 @@
+import csv
+import re
+import sys
+
+import pytest
+
+from robosoccer.cli.main import main
+from robosoccer.core.errors import RobosoccerError
+from robosoccer.core.files import replacing
+from robosoccer.core.records import write_record
+from robosoccer.reports.page import report
+from robosoccer.tuning.study import StudyRecord
+
+
+def table(path):
+    with path.open(newline="", encoding="utf-8") as lines:
+        return list(csv.DictReader(lines))
+
+
+def test_the_page_is_self_contained_and_names_stay_text(staged_experiment, tmp_path, capsys):
+    names = ["<script>alert(1)</script>", '=HYPERLINK("x"), y', r"_$\broken{$ 队", "../../up"]
+    staged_experiment(tmp_path, dict.fromkeys(names, (0.9, 0.4)), title="<b>{{ 7 * 7 }}</b>")
+    assert main(["report", str(tmp_path)]) == 0
+    out = tmp_path / "report"
+    assert capsys.readouterr() == (f"{out / 'report.html'}\n", "")
+    page = (out / "report.html").read_text(encoding="utf-8")
+    assert "<script" not in page and "&lt;script&gt;alert(1)" in page and "&lt;b&gt;{{ 7 * 7 }}" in page
+    assert re.findall(r'(?:src|href)="(.{14})', page) == ["data:image/png"] * 2
+    assert "2 of 10 runs successful" in page and "1 of 2 (0.09 to 0.91)" in page
+    assert [row["variant"] for row in table(out / "summary.csv")] == [names[0], f"'{names[1]}", *names[2:]]
+    assert (out / "curves.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_runs_are_grouped_by_config_and_their_plugins_are_not_imported(staged_run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "their_code.py").write_text("reward = None")
+    for batch in (8, 16):
+        for seed in range(3):
+            settings = {"learner.batch": batch, "train.seed": seed, "game.reward": "their_code:reward"}
+            staged_run(tmp_path / "runs" / f"{batch}-{seed}", [0.1, batch / 20 + seed / 100], settings)
+    staged_run(tmp_path / "runs" / "begun", [0.1], settings | {"train.seed": 9}, "unfinished")
+    page = report("runs", "runs/8-0")
+    rows = table(page.with_name("summary.csv"))
+    assert [(row["variant"], row["runs"], row["mean"]) for row in rows] == [
+        ("learner.batch 16", "3", "0.81"),
+        ("learner.batch 8", "3", "0.41"),
+    ]
+    assert "1 not finished" in page.read_text(encoding="utf-8")
+    assert "their_code" not in sys.modules
+
+
+def test_a_study_is_reported_without_its_storage(tmp_path):
+    trials = [
+        {"number": 0, "state": "complete", "value": 9.5, "params": {"learner.batch": 8}, "curve": {50: 1, 100: 9}},
+        {"number": 1, "state": "fail", "value": None, "params": {"learner.batch": 4}, "curve": {}, "note": "@<i>"},
+    ]
+    common = {"name": "s", "command": "", "config": {}, "search": {"learner.batch": [4, 8]}, "tune": {}}
+    record = StudyRecord(trials=trials, finalists=[{"number": 0, "scores": [7, 8]}], **common)
+    write_record(tmp_path / "study.json", "study", record)
+    page = report(tmp_path)
+    assert all(text in page.read_text(encoding="utf-8") for text in ("Trial 0 (best)", "7.500", "@&lt;i&gt;"))
+    assert [row["note"] for row in table(page.with_name("trials.csv"))] == ["", "'@<i>"]
+
+
+def test_a_report_replaces_an_earlier_one_and_nothing_else(staged_experiment, tmp_path):
+    for name in "ab":
+        staged_experiment(tmp_path / name, {name: []}, title=name)
+    out = report(tmp_path / "a", tmp_path / "b", out=tmp_path / "out").parent
+    (out / "mine.csv").write_text("mine")
+    assert (out / "2-b-summary.csv").exists()
+    report(tmp_path / "a", out=out)
+    assert sorted(path.name for path in out.glob("[!.]*")) == ["mine.csv", "report.html", "summary.csv"]
+    (tmp_path / "a" / "summary.csv").write_text("mine")
+    with pytest.raises(RobosoccerError, match="not from a report"):
+        report(tmp_path / "a", out=tmp_path / "a")
+
+
+def test_what_cannot_be_read_gets_one_line(refused, tmp_path):
+    assert "no folder" in refused("report", tmp_path / "missing")
+    assert "holds no run" in refused("report", tmp_path)
+    (tmp_path / "study.json").write_text('{"format": "study", "vers')
+    assert "truncated" in refused("report", tmp_path)
+    (tmp_path / "study.json").write_text('{"format": "study", "version": 2}')
+    assert "newer than this release" in refused("report", tmp_path)
+
+
+def test_a_diverged_run_counts_in_the_mean_of_loose_runs(staged_run, tmp_path):
+    staged_run(tmp_path / "good", [0.9], {"train.seed": 0}, test_score=0.8)
+    staged_run(tmp_path / "bad", [0.1], {"train.seed": 1}, "diverged")
+    [row] = table(report(tmp_path).with_name("summary.csv"))
+    assert (row["runs"], row["mean"]) == ("2", "0.5")
+
+
+def test_a_report_leaves_alone_what_a_run_below_it_is_writing(staged_run, tmp_path):
+    staged_run(tmp_path / "live", [0.9], {})
+    with replacing(tmp_path / "live" / "checkpoint.safetensors") as scratch:
+        scratch.write_bytes(b"half")
+        report(tmp_path / "live", out=tmp_path)
+    assert (tmp_path / "live" / "checkpoint.safetensors").read_bytes() == b"half"
