@@ -27,6 +27,7 @@ def train(
     steps: int | None = None,
     engine: str | None = None,
     init: "str | Path | LearnedPolicy | None" = None,
+    against: str | Path | None = None,
     overrides: Mapping[str, Any] = {},
     progress: bool = False,
     on_validation: Callable[[MetricsRow], None] | None = None,
@@ -34,14 +35,21 @@ def train(
     """Train a team from a preset, a TOML file or a table, into the new folder `out` or a fresh one under runs/.
 
     `overrides` such as {"game.defender": False} change single settings. `init` is a learned policy to start from.
+    `against` is the frozen policy of the other side, so naming an attack trains a defence.
     `on_validation` hears of each row of metrics; an exception from it stops the run, which `resume` can finish.
     """
     changes = overridden({}, overrides)
-    for name, value in {"seed": seed, "steps": steps, "engine": engine}.items():
+    for key, value in {
+        "train.seed": seed,
+        "train.steps": steps,
+        "train.engine": engine,
+        "game.against": against,
+    }.items():
+        section, _, name = key.partition(".")
         if value is not None:
-            if isinstance(given := changes.get("train"), Mapping) and given.get(name, value) != value:
-                raise RobosoccerError(f"{name} and train.{name} disagree")
-            changes = overridden(changes, {f"train.{name}": value})
+            if isinstance(given := changes.get(section), Mapping) and given.get(name, value) != value:
+                raise RobosoccerError(f"{name} and {key} disagree")
+            changes = overridden(changes, {key: value})
     chosen = load_config(config, changes)
 
     from robosoccer.learning import trainer

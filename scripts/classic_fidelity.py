@@ -17,7 +17,7 @@ from robosoccer.games.catalog import make_game
 from robosoccer.games.classic.dynamics import REACH
 from robosoccer.games.game import Actions, Game, Snapshot, Turn
 from robosoccer.games.play import Policy, play
-from robosoccer.policies.keepers import KEEPERS
+from robosoccer.policies.catalog import load_policy
 
 WORLDS = 128
 DETAIL_EPISODES = 500
@@ -71,9 +71,9 @@ def compare(reference: Reference, seeds: range) -> bool:
     """Print one row of the comparison. True if it is within the tolerances."""
     keepers, takers, size, policy = reference[:4]
     game = make_game("classic-keepaway", worlds=WORLDS, keepers=keepers, takers=takers, size=size)
-    play(game, KEEPERS[policy](), seeds[:1])  # compiling is not part of the speed
+    play(game, load_policy(f"classic-keepaway/{policy}"), seeds[:1])  # compiling is not part of the speed
     start = time.process_time()
-    episodes = play(game, KEEPERS[policy](), seeds)
+    episodes = play(game, load_policy(f"classic-keepaway/{policy}"), seeds)
     cpu = time.process_time() - start
     durations = np.array([episode.duration_s for episode in episodes])
     taken = 100 * np.mean([episode.outcome == "taken" for episode in episodes])
@@ -111,7 +111,7 @@ def details(game: Game, policy: str, seeds: range) -> tuple[list[float], np.ndar
     seen = defaultdict(list)
     for seed in seeds:
         frames.clear()
-        team = Logged(KEEPERS[policy]())
+        team = Logged(load_policy(f"classic-keepaway/{policy}"))
         seen["duration"].append(play(game, team, [seed])[0].duration_s)
         places = np.array([frame.poses[:, :2] for frame in frames])
         ball = np.array([frame.ball[:2] for frame in frames])

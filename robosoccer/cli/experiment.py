@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from robosoccer.experiments.experiment import run_experiment
+    from robosoccer.experiments.experiment import experiment as run_experiment
     from robosoccer.reports.tables import score_tables
 
     experiment = run_experiment(

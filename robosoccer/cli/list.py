@@ -16,7 +16,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     policies = dict.fromkeys(scripted_names(), "scripted") | dict.fromkeys(learned_names(), "learned")
     sections = {
-        "Games": {name: f"runs on {' and '.join(settings.engines)}" for name, settings in GAMES.items()},
+        "Games": {name: f"runs on {' and '.join(entry.settings.engines)}" for name, entry in GAMES.items()},
         "Presets (train, tune)": {name: preset_summary(name) for name in preset_names()},
         "Policies (evaluate, watch)": dict(sorted(policies.items())),
         "Experiments (experiment)": dict.fromkeys(experiment_names(), ""),

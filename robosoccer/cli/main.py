@@ -14,6 +14,7 @@ from typing import Any, NoReturn
 
 from robosoccer import __version__
 from robosoccer.core.errors import RobosoccerError, unknown_name
+from robosoccer.core.interrupts import Interrupts
 
 COMMANDS = {
     "list": "show the games, presets, policies and experiments",
@@ -89,7 +90,8 @@ def _run(words: Sequence[str]) -> None:
 
 def main(words: Sequence[str] | None = None) -> int:
     try:
-        _run(sys.argv[1:] if words is None else words)
+        with Interrupts():
+            _run(sys.argv[1:] if words is None else words)
     except (RobosoccerError, OSError) as error:
         print(f"robosoccer: {' '.join(str(error).splitlines())}", file=sys.stderr)
         return 2

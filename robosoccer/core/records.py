@@ -2,15 +2,15 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel
 
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.files import write_atomically
 from robosoccer.core.settings import SettingsT, checked
-from robosoccer.policies.tensors import checked_header
 
-VERSIONS = {"run": 1, "experiment": 1, "score": 1, "study": 1}
+VERSIONS = {"run": 2, "experiment": 2, "score": 2, "study": 2}
 
 
 def write_record(path: Path, kind: str, record: BaseModel) -> None:
@@ -26,3 +26,15 @@ def read_record(path: Path, kind: str, model: type[SettingsT]) -> SettingsT:
     except ValueError as error:
         raise RobosoccerError(f"{path} is truncated or damaged: {error}") from None
     return checked(model, checked_header(table, path, kind, VERSIONS[kind]), str(path))
+
+
+def checked_header(header: Any, path: Path, kind: str, version: int) -> dict[str, Any]:
+    """`header` without its `format` and `version`, once they are known to be readable."""
+    if not isinstance(header, dict) or header.pop("format", None) != kind:
+        raise RobosoccerError(f"{path} is not a robosoccer {kind}")
+    found = header.pop("version", None)
+    if type(found) is not int or found < 1:
+        raise RobosoccerError(f"{path} is damaged: it has no format version")
+    if found > version:
+        raise RobosoccerError(f"{path} is a version {found} {kind}, newer than this release reads; upgrade robosoccer")
+    return header

@@ -1,6 +1,7 @@
 """Strict settings: from TOML files, flags or keyword arguments, with one clear line for each mistake."""
 
 import copy
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,7 +9,9 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
-from robosoccer.core.errors import RobosoccerError, unknown_name
+from robosoccer.core.errors import RobosoccerError, brief, unknown_name
+
+MAX_NESTING = 16
 
 
 def plain_key(key: str) -> str:
@@ -65,13 +68,32 @@ def checked(model: type[SettingsT], data: Any, section: str = "") -> SettingsT:
         elif first["type"] == "missing":
             cause = "is missing"
         else:
-            cause = f"{first['msg'][0].lower()}{first['msg'][1:]} (got {first['input']!r})"
+            cause = f"{first['msg'][0].lower()}{first['msg'][1:]} (got {brief(first['input'])})"
         raise RobosoccerError(f"{where}: {cause}" if where else cause) from None
+
+
+def _nests_deeper(value: Any, levels: int) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    inner = value.values() if isinstance(value, dict) else value
+    return levels == 0 or any(_nests_deeper(item, levels - 1) for item in inner)
+
+
+def parse_toml(text: str, source: str) -> dict[str, Any]:
+    """`tomllib.loads`, which overflows the stack on deep nesting, as would whatever reads its result."""
+    try:
+        table = tomllib.loads(text)
+        if not (deep := [key for key, value in table.items() if _nests_deeper(value, MAX_NESTING)]):
+            return table
+    except RecursionError:
+        deep = re.findall(r"([\w.-]+)\s*=\s*[\[{]{8}", text)
+    where = f"{source}: {brief(deep[0])}" if deep else source
+    raise RobosoccerError(f"{where} nests lists or tables more than {MAX_NESTING} deep")
 
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return parse_toml(path.read_text(encoding="utf-8-sig"), str(path))
     except OSError as error:
         raise RobosoccerError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:

@@ -36,12 +36,13 @@ class Engine(Protocol):
     def close(self) -> None: ...
 
 
-def make_engine(name: str, worlds: int, robots: int, goal_line: float | None) -> Engine:
+def make_engine(name: str, worlds: int, robots: int, goal_line: float | None, calibration: str = "") -> Engine:
     """`goal_line` is the x of the attacked goal in m, or None for a field without goals."""
     if name == "bullet":
         from robosoccer.engines.bullet.engine import BulletEngine
 
         return BulletEngine(worlds, robots, goal_line)
+    from robosoccer.engines.planar.calibration import stored_calibration
     from robosoccer.engines.planar.engine import PlanarEngine
 
-    return PlanarEngine(worlds, robots, goal_line)
+    return PlanarEngine(worlds, robots, goal_line, stored_calibration(calibration))

@@ -18,7 +18,7 @@ from robosoccer.core.field import BALL_SLOWING
 from robosoccer.core.state import TICK, Command, Motion
 from robosoccer.engines.planar.engine import PlanarEngine
 from robosoccer.games.catalog import make_game
-from robosoccer.games.match import Match, make_match
+from robosoccer.games.one_side import OneSide
 from robosoccer.games.play import Episode, Policy, play, scores
 from robosoccer.games.settings import GameSettings, NaoGameSettings
 
@@ -69,13 +69,13 @@ class Disagreement:
         return "\n".join(lines)
 
 
-def _record(match: Match, policy: Policy, seed: int) -> tuple[Episode, Moments]:
+def _record(match: OneSide, policy: Policy, seed: int) -> tuple[Episode, Moments]:
     ticks: dict[int, Moments] = {}
 
     def keep_each_tick() -> None:
         state, tick = match.state, round(match.state.time[0] / TICK)
         if tick not in ticks:
-            parts = (state.robots, match.engine.strides, state.balls, match.command.orders)
+            parts = (state.robots, match.match.engine.strides, state.balls, match.match.command.orders)
             ticks[tick] = Moments(*(part.copy() for part in parts))
 
     match.on_frame = keep_each_tick
@@ -144,7 +144,8 @@ def compare_engines(
     if not isinstance(settings, NaoGameSettings):
         raise RobosoccerError(f"{settings.name} has one engine, so there is nothing to compare")
     episodes, windows, labels = [], [], []
-    with closing(make_match(settings, "bullet", 1)) as match:
+    with closing(make_game(settings, "bullet", 1)) as match:
+        assert isinstance(match, OneSide)
         for seed in seeds:
             episode, moments = _record(match, policy, seed)
             episodes.append(episode)

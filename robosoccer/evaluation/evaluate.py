@@ -58,7 +58,7 @@ class Evaluation:
 
     def to_json(self) -> str:
         head = {name: getattr(self, name) for name in ("game", "engine", "policy", "score", "interval")}
-        return json.dumps(head | {"episodes": [episode._asdict() for episode in self.episodes]})
+        return json.dumps(head | {"episodes": [episode.to_table() for episode in self.episodes]})
 
     def __str__(self) -> str:
         count, (low, high) = len(self.episodes), self.interval

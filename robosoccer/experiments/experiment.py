@@ -28,7 +28,7 @@ from robosoccer.jobs.worker import Failure
 from robosoccer.learning import run_folder as runs
 
 
-def run_experiment(
+def experiment(
     experiment: str | Path | Mapping[str, Any],
     out: str | Path,
     *,

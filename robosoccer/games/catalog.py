@@ -1,56 +1,87 @@
-"""The games by name. Importing this loads no simulator."""
+"""Building a game, with its opponents, from its name or settings. Importing this loads no simulator."""
 
-from collections.abc import Mapping
-from typing import Any
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
 
-from robosoccer.core.errors import RobosoccerError, unknown_name
-from robosoccer.core.settings import checked, plain_keys
-from robosoccer.games.classic.settings import ClassicKeepawaySettings
-from robosoccer.games.free_kick.settings import FreeKickSettings
+from robosoccer.core.errors import RobosoccerError
+from robosoccer.core.plugins import load_plugin
 from robosoccer.games.game import Game
-from robosoccer.games.keepaway.settings import KeepawaySettings
+from robosoccer.games.play import Policy
+from robosoccer.games.registry import MAX_WORLDS, default_opponent, engine_for, game_entry, game_settings, side_index
 from robosoccer.games.settings import GameSettings, NaoGameSettings
+from robosoccer.policies.catalog import load_policy
 
-GAMES: dict[str, type[GameSettings]] = {
-    "free-kick": FreeKickSettings,
-    "keepaway": KeepawaySettings,
-    "classic-keepaway": ClassicKeepawaySettings,
-}
-MAX_WORLDS = {"bullet": 64, "planar": 65_536, "classic": 65_536}  # a PyBullet client takes about 30 MB
+if TYPE_CHECKING:
+    from robosoccer.games.match import Match
 
 
-def game_settings(table: Mapping[str, Any]) -> GameSettings:
-    """The settings in a `[game]` table, whose `name` says which game they are for."""
-    plain = plain_keys(table)
-    if "name" not in plain:
-        raise RobosoccerError(f"game.name is missing; it is one of {', '.join(GAMES)}")
-    name = str(plain["name"]).lower()
-    if name not in GAMES:
-        raise unknown_name("game", name, GAMES)
-    return checked(GAMES[name], plain, "game")
+def make_game(
+    game: str | GameSettings,
+    engine: str | None = None,
+    worlds: int = 1,
+    *,
+    against: str | Path | Policy | None = None,
+    **settings: Any,
+) -> Game:
+    """One side of `worlds` of the game with this name or these settings; keywords change single settings.
 
-
-def engine_for(settings: GameSettings, engine: str | None) -> str:
-    """`engine` if the game runs on it; for None, the game's default."""
-    name = settings.engines[0] if engine is None else engine.lower()
-    if name not in MAX_WORLDS:
-        raise unknown_name("engine", name, settings.engines)
-    if name not in settings.engines:
-        raise RobosoccerError(f"{settings.name} does not run on {name}, only on {' or '.join(settings.engines)}")
-    return name
-
-
-def make_game(game: str | GameSettings, engine: str | None = None, worlds: int = 1, **settings: Any) -> Game:
-    """A batch of `worlds` of the game with this name or these settings; keywords change single settings."""
+    `against` is the other side's policy: an object, or anything that the setting of that name takes.
+    """
+    if isinstance(against, str | Path):
+        settings["against"], against = against, None
     chosen = game_settings({**({"name": game} if isinstance(game, str) else game.model_dump()), **settings})
-    engine = engine_for(chosen, engine)
+    if against is None and chosen.against:
+        against = load_opponent(chosen)
+    chosen = facing(chosen, against)
+    if isinstance(chosen, NaoGameSettings):
+        from robosoccer.games.one_side import OneSide
+
+        match = make_match(chosen, engine, worlds)
+        if len(match.specs) > 1:
+            return OneSide(match, side_index(chosen), against or load_opponent(chosen))
+        if against is None and side_index(chosen) == 0:
+            return OneSide(match, 0)
+    elif against is None:
+        _checked_engine(chosen, engine, worlds)
+        return resolve_name(game_entry(chosen).rules)(chosen, worlds)
+    raise RobosoccerError(f"this {chosen.name} has its opponents built in, so no policy can take their place")
+
+
+def make_match(settings: NaoGameSettings, engine: str | None, worlds: int) -> "Match":
+    """Both sides of a game of NAOs, with nobody playing either."""
+    from robosoccer.games.match import Match
+
+    engine = _checked_engine(settings, engine, worlds)
+    if settings.task:
+        rules = load_plugin(settings.task, "settings", "worlds")
+    elif built_in := game_entry(settings).rules:
+        rules = resolve_name(built_in)
+    else:
+        raise RobosoccerError(f"{settings.name} is not a built-in game; name its rules with --game.task module:Name")
+    return Match(settings, rules(settings, worlds), engine, worlds)
+
+
+def load_opponent(settings: GameSettings) -> Policy:
+    try:
+        return load_policy(settings.against or default_opponent(settings))
+    except RobosoccerError as error:
+        raise RobosoccerError(f"--against: {error}") from None
+
+
+def facing(settings: GameSettings, opponent: Policy | None = None) -> GameSettings:
+    """`settings` for the side that the `opponent`, or the one that they name, does not play; unless they say."""
+    entry = game_entry(settings)
+    if settings.side or entry.symmetric or not (opponent or settings.against):
+        return settings
+    theirs = getattr(opponent or load_opponent(settings), "game", None)
+    if isinstance(theirs, GameSettings) and theirs.name == settings.name and side_index(theirs) == 0:
+        return settings.model_copy(update={"side": entry.sides[-1].name})
+    return settings
+
+
+def _checked_engine(settings: GameSettings, engine: str | None, worlds: int) -> str:
+    engine = engine_for(settings, engine)
     if not 1 <= worlds <= MAX_WORLDS[engine]:
         raise RobosoccerError(f"worlds must be from 1 to {MAX_WORLDS[engine]} on {engine}, got {worlds}")
-    if isinstance(chosen, ClassicKeepawaySettings):
-        from robosoccer.games.classic.game import ClassicKeepaway
-
-        return ClassicKeepaway(chosen, worlds)
-    from robosoccer.games.match import make_match
-
-    assert isinstance(chosen, NaoGameSettings)
-    return make_match(chosen, engine, worlds)
+    return engine

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from robosoccer.core.arrays import Bools, Floats, Ints
-from robosoccer.core.errors import RobosoccerError
+from robosoccer.core.errors import RobosoccerError, unknown_name
+from robosoccer.games.metrics import METRICS, Metric
 from robosoccer.games.settings import GameSettings
 
 # [W, P, action_size] floats in [-1, 1] for a continuous game, [W, P] integers for a discrete one.
@@ -26,12 +27,22 @@ class Outcome(IntEnum):
     TIMEOUT = 5
 
 
+ENDINGS = tuple(outcome.name.lower() for outcome in Outcome if outcome != Outcome.PLAYING)
+_PLAYING, _TIMEOUT = int(Outcome.PLAYING), int(Outcome.TIMEOUT)  # NumPy compares with an enum far more slowly
+
+
 class Arena(NamedTuple):
     """Where a game is played. It is centred on the origin."""
 
     kind: Literal["pitch", "square"]  # an SPL pitch with goals, or a keepaway square
     length: float  # m, along x
     width: float  # m, along y
+    both_goals: bool = False  # a pitch is played towards +x alone, unless this is set
+
+    @property
+    def goal_lines(self) -> tuple[float, ...]:
+        """The x of each goal that is in play."""
+        return (self.length / 2, -self.length / 2)[: 1 + self.both_goals] if self.kind == "pitch" else ()
 
     @property
     def goal_line(self) -> float | None:
@@ -40,18 +51,35 @@ class Arena(NamedTuple):
 
 
 class Spec(NamedTuple):
-    """The fixed facts of a game under given settings."""
+    """The fixed facts of one side of a game, under given settings."""
 
-    players: int  # P: the learning side. They are robots 0 to P - 1
-    robots: int  # R: players, then opponents
+    players: int  # P: robots on this side
+    robots: int  # R: robots on both sides
     observation_size: int
     action_size: int  # numbers in one player's action or, if discrete, how many choices it has
     discrete: bool
     turn_based: bool  # exactly one player decides at a time; otherwise all do, every step
     timeout_truncates: bool  # TIMEOUT cuts an episode short (bootstrap from it) instead of ending it
-    score: Literal["goal rate", "possession"]
+    score: str | Metric  # a built-in metric's name, such as "goal rate" or "possession", or one's own
     reward_terms: tuple[str, ...]
     arena: Arena
+    first_robot: int = 0  # this side's robots are the P from here on
+    counts: tuple[str, ...] = ()  # what the task tallies during an episode, for metrics and reports
+    outcomes: tuple[str, ...] = ()  # the endings that can occur, if the task says
+    bounds: tuple[tuple[float, ...], tuple[float, ...]] | None = None  # lowest and highest observation, on any field
+
+    @property
+    def metric(self) -> Metric:
+        if isinstance(self.score, Metric):
+            return self.score
+        if self.score not in METRICS:
+            raise unknown_name("score", str(self.score), METRICS)
+        return METRICS[self.score]
+
+    @property
+    def home_robots(self) -> int:
+        """How many robots the first side has. They come first, and attack +x."""
+        return self.first_robot or self.players
 
 
 class Turn(NamedTuple):
@@ -67,6 +95,19 @@ class Turn(NamedTuple):
     time: Floats  # [W] s since the episode began
     passes: Ints  # [W] so far in the episode
     falls: Ints  # [W] so far in the episode, both sides
+    counts: Floats | None = None  # [W, len(spec.counts)] so far in the episode, if the task has any
+    mask: Bools | None = None  # [W, P, action_size] the choices that are open, if not all are
+    timeout_truncates: bool = False  # as in the spec
+
+    @property
+    def truncated(self) -> Bools:
+        """[W] the episode was cut short, so its last observation has a future to bootstrap from."""
+        return (self.outcome == _TIMEOUT) & self.timeout_truncates
+
+    @property
+    def terminated(self) -> Bools:
+        """[W] the episode came to its end."""
+        return (self.outcome != _PLAYING) & ~self.truncated
 
 
 class Snapshot(NamedTuple):
@@ -81,10 +122,14 @@ class Snapshot(NamedTuple):
     torsos: Floats | None = None  # [R, 7] position and xyzw quaternion of the torso's frame; bullet engine only
     joints: Floats | None = None  # [R, 12] rad, in the order of nao.JOINTS; bullet engine only
     ball_orientation: Floats | None = None  # [4] xyzw; bullet engine only
+    counts: Floats | None = None  # [len(spec.counts)] the first side's tallies so far
 
 
 class Game(Protocol):
-    """A batch of independent worlds. An episode depends on its seed and its actions alone."""
+    """One side of a batch of independent worlds, with the other side's policy fixed.
+
+    An episode depends on its seed and its actions alone.
+    """
 
     settings: GameSettings
     engine_name: str  # "bullet", "planar" or "classic"
@@ -106,6 +151,9 @@ class Game(Protocol):
 
         Worlds that are over, or were never reset, stay as they are and earn nothing.
         """
+
+    def global_state(self) -> Floats:
+        """[W, size] float32: the truth about every robot, this side's first, and the ball. For central critics."""
 
     def snapshot(self, world: int) -> Snapshot: ...
 

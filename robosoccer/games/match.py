@@ -1,26 +1,27 @@
 """A task played on an engine: the one tick loop."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import zip_longest
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from robosoccer.behavior.avoidance import keep_clear
 from robosoccer.core.arrays import Bools, Floats, Ints
-from robosoccer.core.errors import RobosoccerError
+from robosoccer.core.errors import RobosoccerError, unknown_name
 from robosoccer.core.kernel import kernel
 from robosoccer.core.plugins import load_plugin
-from robosoccer.core.state import TICK, Command, Motion
+from robosoccer.core.state import TICK, Command, Motion, Placement
 from robosoccer.engines.engine import make_engine
 from robosoccer.games.falls import count_falls, free_spot
-from robosoccer.games.free_kick.settings import FreeKickSettings
-from robosoccer.games.game import Snapshot, Turn, checked_actions, checked_starts
-from robosoccer.games.keepaway.settings import KeepawaySettings
-from robosoccer.games.settings import GameSettings, NaoGameSettings
-from robosoccer.games.task import Task, Verdict
+from robosoccer.games.game import ENDINGS, Snapshot, Spec, Turn, checked_actions, checked_starts
+from robosoccer.games.registry import side_index
+from robosoccer.games.settings import NaoGameSettings
+from robosoccer.games.task import AwaySide, Script, Side, Task, Verdict
 
-_TASK_MEMBERS = ("spec", *(name for name in vars(Task) if not name.startswith("_")))
+_TASK_MEMBERS = ("spec", "start", "act", "control", "judge", "observe", "activities")
+_OVERLAP = 0.1  # m between two robots' positions within which their legs are inside each other
 
 
 @kernel
@@ -39,56 +40,113 @@ def _require_shape(what: str, array: Floats, shape: tuple[int, ...]) -> None:
         raise RobosoccerError(f"game.task: {what} must have shape {shape}, not {np.shape(array)}")
 
 
+@kernel
+def _overlap(poses: Floats) -> tuple[int, int]:
+    """Two robots that start on one spot in `poses` [n, R, 3], or (0, 0)."""
+    for start in poses:
+        for i in range(len(start)):
+            for j in range(i):
+                if (start[i, 0] - start[j, 0]) ** 2 + (start[i, 1] - start[j, 1]) ** 2 < _OVERLAP**2:
+                    return j, i
+    return 0, 0
+
+
+def _require_room(placement: Placement) -> None:
+    if not (np.isfinite(placement.poses).all() and np.isfinite(placement.ball).all()):
+        raise RobosoccerError("game.task: start placed a robot or the ball at NaN or infinity")
+    first, second = _overlap(np.ascontiguousarray(placement.poses, float))
+    if second:
+        raise RobosoccerError(f"game.task: start put robots {first} and {second} on one spot")
+
+
+def _check_task(task: Task, name: str) -> None:
+    if missing := [member for member in _TASK_MEMBERS if not hasattr(task, member)]:
+        raise RobosoccerError(f"game.task {name!r} is not a task: it lacks {', '.join(missing)}")
+    tallies = (*ENDINGS, "duration_s", "passes", "falls", *task.spec.counts)
+    for tally in (*task.spec.metric.of, *task.spec.metric.per):
+        if tally not in tallies:
+            raise unknown_name("tally in the task's metric:", tally, tallies)
+
+
 class Match:
-    """The `Game` for NAOs."""
+    """Both sides of a batch of worlds. Side 0 is the task's own, and side 1 its `away`, if it has one."""
 
     def __init__(self, settings: NaoGameSettings, task: Task, engine: str, worlds: int) -> None:
-        self.settings: GameSettings = settings
-        self.task, self.engine_name, self.worlds = task, engine, worlds
+        _check_task(task, settings.task)
+        self.settings, self.task, self.engine_name, self.worlds = settings, task, engine, worlds
+        self._away: AwaySide | None = getattr(task, "away", None)
+        self._sides: list[Side] = [task, self._away] if self._away else [task]
+        self.scripts: list[Script | None] = [None for _ in self._sides]  # who gives a side's orders in its place
+        self._own = side_index(settings)
+        if settings.opponents and self._own:
+            raise RobosoccerError(f"game.opponents gives the orders of the {settings.side}, so no policy can play them")
         self._opponents = load_plugin(settings.opponents, "state", "command") if settings.opponents else None
         self._reward = load_plugin(settings.reward, "state", "turn") if settings.reward else None
-        self.spec = task.spec._replace(reward_terms=("custom",)) if self._reward else task.spec
+        self.specs = [self._spec(index) for index in range(len(self._sides))]
         goal_line = task.spec.arena.goal_line
-        self.engine = make_engine(engine, worlds, task.spec.robots, goal_line)
+        self.engine = make_engine(engine, worlds, task.spec.robots, goal_line, settings.calibration)
         self.state = self.engine.state
         self.on_frame: Callable[[], None] | None = None
         self._goal_line = goal_line or math.inf
         self.command = Command(worlds, task.spec.robots)
         self._verdict = Verdict(worlds, task.spec)
+        self._began: Floats | None = None  # [W] when the last step did; None after a reset
         self._patience = round(settings.get_up_time / TICK)
         self._lying = np.zeros((worlds, task.spec.robots), np.int64)
         self._falls = np.zeros(worlds, np.int64)
 
-    def reset(self, worlds: ArrayLike, seeds: ArrayLike) -> Turn:
+    def _spec(self, side: int) -> Spec:
+        spec = self._sides[side].spec
+        if self.settings.task:  # a subclass may see other things than its parent's spec allows for
+            spec = spec._replace(bounds=None)
+        return spec._replace(reward_terms=("custom",)) if self._reward and side == self._own else spec
+
+    def reset(self, worlds: ArrayLike, seeds: ArrayLike) -> None:
+        """As `Game.reset`. Read the result with `turn`."""
         worlds, seeds = checked_starts(worlds, seeds, self.worlds)
         verdict, active = self._verdict, np.zeros(self.worlds, bool)
         active[worlds] = True
         placement = self.task.start(worlds, seeds)
-        _require_shape("start's poses", placement.poses, (len(worlds), self.spec.robots, 3))
+        _require_shape("start's poses", placement.poses, (len(worlds), self.task.spec.robots, 3))
         _require_shape("start's ball", placement.ball, (len(worlds), 2))
+        _require_room(placement)
         self.engine.place(worlds, seeds, placement)
-        for record in (verdict.deciding, verdict.outcome, verdict.passes, self._lying, self._falls):
+        for record in (verdict.deciding, verdict.outcome, verdict.passes, verdict.counts, self._lying, self._falls):
             record[worlds] = 0
         self.command.orders[worlds] = 0
         if self._judge(active):
             self._play(active)
         verdict.reward[:] = verdict.terms[:] = 0
-        return self._turn(self.state.time)._replace(terms=np.zeros((self.worlds, len(self.spec.reward_terms))))
+        self._began = None
 
-    def step(self, actions: ArrayLike) -> Turn:
-        verdict, began = self._verdict, self.state.time.copy()
-        self.task.act(self.state, checked_actions(actions, self.spec, verdict.deciding), verdict.deciding)
+    def step(self, actions: Sequence[ArrayLike | None]) -> None:
+        """As `Game.step`, with the actions of each side; None for one that has a script."""
+        verdict = self._verdict
         active = np.asarray(verdict.deciding.any(axis=1))
+        if not active.any():
+            raise RobosoccerError("no episode is running; call reset first")
+        # Both sides' are checked before either acts, so that a mistake changes nothing.
+        chosen = []
+        for index, (side, given) in enumerate(zip(self._sides, actions, strict=True)):
+            if not self.scripts[index]:
+                deciding = self._deciding(index)
+                chosen.append(
+                    (side, checked_actions(np.nan if given is None else given, side.spec, deciding), deciding)
+                )
+        for side, checked, deciding in chosen:
+            side.act(self.state, checked, deciding)
+        self._began = self.state.time.copy()
         verdict.deciding[:] = verdict.reward[:] = verdict.terms[:] = 0
         self._play(active)
-        turn = self._turn(began)
-        return self._rewarded_by_user(turn) if self._reward else turn
 
     def _play(self, active: Bools) -> None:
         """Tick until every active world is over or needs a decision."""
         state, command = self.state, self.command
+        # The task comes last, so that a subclass can change any order.
+        teams = [script or side for script, side in zip(self.scripts, self._sides, strict=True)][::-1]
         while True:
-            self.task.control(state, active, command)
+            for team in teams:
+                team.control(state, active, command)
             if self._opponents:
                 self._let_user_opponents_play()
             keep_clear(state.robots, command.orders, active, self._goal_line)
@@ -106,35 +164,49 @@ class Match:
             self.on_frame()
         return _pause(active, self._verdict.deciding, self._verdict.outcome)
 
-    def _turn(self, began: Floats) -> Turn:
-        verdict, time = self._verdict, self.state.time
-        observation = self.task.observe(self.state)
-        _require_shape("observe's result", observation, (*verdict.deciding.shape, self.spec.observation_size))
-        return Turn(
+    def _deciding(self, side: int) -> Bools:
+        if side == 0:
+            return self._verdict.deciding.copy()
+        return np.repeat(self._verdict.deciding.any(axis=1, keepdims=True), self.specs[side].players, axis=1)
+
+    def turn(self, index: int) -> Turn:
+        """What one side sees, and what it earned in the last step."""
+        verdict, time, side, spec = self._verdict, self.state.time, self._sides[index], self.specs[index]
+        observation = side.observe(self.state)
+        _require_shape("observe's result", observation, (self.worlds, spec.players, spec.observation_size))
+        if index and self._away:
+            reward, terms, counts = self._away.results(verdict)
+        else:
+            reward, terms, counts = verdict.reward.copy(), verdict.terms.copy(), verdict.counts.copy()
+        turn = Turn(
             observation=observation,
-            deciding=verdict.deciding.copy(),
-            reward=verdict.reward.copy(),
-            team_reward=verdict.terms.sum(axis=1),
-            terms=verdict.terms.copy(),
-            elapsed=time - began,
+            deciding=self._deciding(index),
+            reward=reward,
+            team_reward=terms.sum(axis=1),
+            terms=terms,
+            elapsed=np.zeros(self.worlds) if self._began is None else time - self._began,
             outcome=verdict.outcome.copy(),
             time=time.copy(),
             passes=verdict.passes.copy(),
             falls=self._falls.copy(),
+            counts=counts if spec.counts else None,
+            mask=side.mask(self.state) if hasattr(side, "mask") else None,
+            timeout_truncates=spec.timeout_truncates,
         )
+        return self._rewarded_by_user(turn) if self._reward and index == self._own else turn
 
     def _let_user_opponents_play(self) -> None:
         assert self._opponents
-        command, players = self.command, self.spec.players
+        command, players = self.command, self.task.spec.players
         own = command.orders[:, :players].copy()
         self._opponents(self.state, command)
         command.orders[:, :players] = own
-        if not np.isfinite(command.orders.view(float)).all():
+        if not all(np.isfinite(part).all() for part in (command.walk, command.kick, command.aim)):
             raise RobosoccerError("the game.opponents function ordered NaN or infinity")
 
     def _rewarded_by_user(self, turn: Turn) -> Turn:
         assert self._reward
-        reward = np.asarray(self._reward(self.state, turn), float)
+        reward = turn.reward if self._began is None else np.asarray(self._reward(self.state, turn), float)
         if reward.shape != turn.reward.shape:
             raise RobosoccerError(f"the game.reward function must return shape {turn.reward.shape}, not {reward.shape}")
         reward = np.where(turn.elapsed[:, None] > 0, reward, 0.0)
@@ -143,32 +215,20 @@ class Match:
         return turn._replace(reward=reward, team_reward=reward.mean(axis=1), terms=reward.mean(axis=1, keepdims=True))
 
     def snapshot(self, world: int) -> Snapshot:
-        state, bodies = self.state, self.engine.bodies(world)
-        doing = zip(self.task.activities(state, world), state.motion[world], strict=True)
+        state = self.state
+        home, *away = (
+            (script or side).activities(state, world) for script, side in zip(self.scripts, self._sides, strict=True)
+        )
+        theirs = [""] * self.task.spec.players + (away[0] if away else [])
+        doing = [own or other for own, other in zip_longest(home, theirs, fillvalue="")]  # the task's words go first
+        down = state.motion[world] == Motion.FALLEN
         return Snapshot(
             last_touch=int(state.last_touch[world]),
             kicks=state.kicks[world].copy(),
-            activities=tuple("fallen" if motion == Motion.FALLEN else activity for activity, motion in doing),
-            **bodies._asdict(),
+            activities=tuple("fallen" if fallen else word for fallen, word in zip(down, doing, strict=False)),
+            counts=self._verdict.counts[world].copy() if self.task.spec.counts else None,
+            **self.engine.bodies(world)._asdict(),
         )
 
     def close(self) -> None:
         self.engine.close()
-
-
-def make_match(settings: NaoGameSettings, engine: str, worlds: int) -> Match:
-    task: Task
-    if settings.task:
-        task = load_plugin(settings.task, "settings", "worlds")(settings, worlds)
-        if missing := [name for name in _TASK_MEMBERS if not hasattr(task, name)]:
-            raise RobosoccerError(f"game.task {settings.task!r} is not a task: it lacks {', '.join(missing)}")
-    elif isinstance(settings, FreeKickSettings):
-        from robosoccer.games.free_kick.task import FreeKick
-
-        task = FreeKick(settings, worlds)
-    else:
-        from robosoccer.games.keepaway.task import Keepaway
-
-        assert isinstance(settings, KeepawaySettings)
-        task = Keepaway(settings, worlds)
-    return Match(settings, task, engine, worlds)

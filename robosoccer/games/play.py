@@ -1,12 +1,13 @@
 """Playing whole episodes with a team that does not learn."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from robosoccer.core.arrays import Floats, Ints
-from robosoccer.games.game import Actions, Game, Outcome, Spec, Turn
+from robosoccer.games.game import ENDINGS, Actions, Game, Outcome, Spec, Turn
+from robosoccer.games.metrics import Metric
 
 
 class Policy(Protocol):
@@ -28,6 +29,18 @@ class Episode(NamedTuple):
     duration_s: float
     passes: int
     falls: int
+    counts: Mapping[str, float] = {}  # the task's own tallies, by the names in `Spec.counts`
+
+    def tally(self, name: str) -> float:
+        """What a `Metric` means by `name`."""
+        if name in ENDINGS:
+            return float(self.outcome == name)
+        return float(self.counts[name] if name in self.counts else getattr(self, name))
+
+    def to_table(self) -> dict[str, Any]:
+        """With the counts beside the rest, for JSON."""
+        table = self._asdict()
+        return table | dict(table.pop("counts"))
 
 
 def play(
@@ -50,19 +63,33 @@ def play(
             turn = game.step(policy.act(turn))
         for world in np.flatnonzero((playing >= 0) & (turn.outcome != Outcome.PLAYING)):
             index, playing[world] = int(playing[world]), -1
-            episodes[index] = finished_episode(turn, int(world), int(seeds[index]))
+            episodes[index] = finished_episode(turn, game.spec, int(world), int(seeds[index]))
             if on_episode:
                 on_episode(episodes[index])
     return [episodes[index] for index in range(len(seeds))]
 
 
-def finished_episode(turn: Turn, world: int, seed: int) -> Episode:
-    outcome = Outcome(turn.outcome[world]).name.lower()
-    return Episode(seed, outcome, round(float(turn.time[world]), 6), int(turn.passes[world]), int(turn.falls[world]))
+def finished_episode(turn: Turn, spec: Spec, world: int, seed: int) -> Episode:
+    outcome, time = ENDINGS[turn.outcome[world] - 1], round(float(turn.time[world]), 6)
+    counts = {} if turn.counts is None else dict(zip(spec.counts, turn.counts[world].tolist(), strict=True))
+    return Episode(seed, outcome, time, int(turn.passes[world]), int(turn.falls[world]), counts)
+
+
+def metric_parts(episodes: Sequence[Episode], metric: Metric) -> tuple[Floats, Floats]:
+    """[episodes] twice: what each adds to the metric's numerator, and to its denominator."""
+
+    def summed(names: Sequence[str]) -> Floats:
+        return np.array([sum(map(episode.tally, names)) for episode in episodes], float)
+
+    return summed(metric.of), summed(metric.per) if metric.per else np.ones(len(episodes))
+
+
+def score(episodes: Sequence[Episode], metric: Metric) -> float:
+    of, per = metric_parts(episodes, metric)
+    return float(of.sum() / per.sum()) if per.sum() else metric.otherwise
 
 
 def scores(episodes: Sequence[Episode], spec: Spec) -> Floats:
-    """[episodes] 1 for a goal and 0 otherwise, or seconds of possession. A policy's score is their mean."""
-    if spec.score == "goal rate":
-        return np.array([episode.outcome == "goal" for episode in episodes], float)
-    return np.array([episode.duration_s for episode in episodes])
+    """[episodes] such as 1 for a goal and 0 otherwise, or seconds of possession. A policy's `score` is their mean."""
+    of, per = metric_parts(episodes, spec.metric)
+    return of / per.mean() if per.any() else np.full(len(episodes), spec.metric.otherwise)

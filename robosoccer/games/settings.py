@@ -1,10 +1,12 @@
 """What the settings of all games have in common."""
 
 import math
+import os
 from typing import Annotated, Any, ClassVar
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
+from robosoccer.core.files import user_path
 from robosoccer.core.settings import Settings
 
 PLUGIN_KEYS = ("opponents", "reward", "task")
@@ -17,7 +19,15 @@ def _module_and_name(reference: str) -> str:
     return reference
 
 
+def _from_any_folder(source: Any) -> Any:
+    if not source or not isinstance(source, str | os.PathLike):
+        return source
+    path = user_path(os.fspath(source))
+    return str(path.resolve()) if os.path.exists(path) else os.fspath(source)  # noqa: PTH110, as Path's can raise
+
+
 Plugin = Annotated[str, AfterValidator(_module_and_name)]
+Source = Annotated[str, BeforeValidator(_from_any_folder)]  # a file, a folder or a built-in name
 
 
 class GameSettings(Settings):
@@ -26,6 +36,10 @@ class GameSettings(Settings):
     engines: ClassVar[tuple[str, ...]]  # those it runs on; the first is the default
 
     name: str
+    side: Annotated[str, AfterValidator(str.lower)] = ""
+    """The side that learns or is scored. The default is the first, or the one that `against` does not play."""
+    against: Source = ""
+    """The other side's policy: a built-in name, a run folder or a policy file. The default is the game's own."""
 
 
 class NaoGameSettings(GameSettings):
@@ -35,6 +49,8 @@ class NaoGameSettings(GameSettings):
 
     get_up_time: Annotated[float, Field(ge=0.0, le=60.0)] = 5.0
     """Seconds that a fallen robot lies before the referee stands it up."""
+    calibration: Source = ""
+    """A file from `robosoccer calibrate`, for the planar engine to use in place of the installed one."""
     opponents: Plugin = ""
     """Your own opponents, as module:name."""
     reward: Plugin = ""
@@ -54,5 +70,5 @@ def require_room(size: float, keepers: int, takers: int, smallest: float, per_pl
 
 
 def without_plugins(table: dict[str, Any]) -> dict[str, Any]:
-    """A `[game]` table from a stored file, less the names that would import code."""
-    return {key: value for key, value in table.items() if key.lower() not in PLUGIN_KEYS}
+    """A `[game]` table from a stored file, with the names that would import code blanked."""
+    return {key: "" if key.lower() in PLUGIN_KEYS else value for key, value in table.items()}

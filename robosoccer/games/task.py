@@ -1,4 +1,4 @@
-"""The rules of a game played by NAOs. A task never sees an engine, so it runs on both."""
+"""The rules of a game played by NAOs. A task never sees an engine, so it runs on both, and it holds no opponents."""
 
 from typing import Protocol
 
@@ -18,27 +18,51 @@ class Verdict:
         self.reward: Floats = np.zeros((worlds, spec.players))  # [W, P] each player's own
         self.terms: Floats = np.zeros((worlds, len(spec.reward_terms)))  # [W, terms] their sum is the team's reward
         self.passes: Ints = np.zeros(worlds, np.int64)  # [W] completed so far
+        self.counts: Floats = np.zeros((worlds, len(spec.counts)))  # [W, counts] the task's own tallies so far
 
 
-class Task(Protocol):
-    """Built as `Task(settings, worlds)`. It must leave worlds that are not `active` [W] as they are."""
+class Side(Protocol):
+    """What one team sees and can do. It may also have `mask(state)`, the open choices [W, P, action_size]."""
 
     spec: Spec
-
-    def start(self, worlds: Ints, seeds: Ints) -> Placement:
-        """Forget the last episodes of `worlds` [n], and lay out new ones from `seeds` [n] alone."""
 
     def act(self, state: State, actions: Actions, deciding: Bools) -> None:
         """Remember the macro actions of the `deciding` [W, P] players."""
 
     def control(self, state: State, active: Bools, command: Command) -> None:
-        """Before each tick: fill in every robot's order, from the macro actions and the scripted opponents."""
-
-    def judge(self, state: State, active: Bools, verdict: Verdict) -> None:
-        """After each tick, and once at time 0: add rewards, end episodes, and say who decides."""
+        """Before each tick: fill in its robots' orders, from their macro actions."""
 
     def observe(self, state: State) -> Floats:
         """A new [W, P, observation_size] float32 array."""
 
     def activities(self, state: State, world: int) -> list[str]:
-        """[R] what each robot is doing, in a word or two."""
+        """What each of its robots is doing, in a word or two. A task may go on to the others, or give "" for them."""
+
+
+class AwaySide(Side, Protocol):
+    """The second side. All of its players decide whenever one of the first side's does."""
+
+    def results(self, verdict: Verdict) -> tuple[Floats, Floats, Floats]:
+        """New arrays of its own rewards [W, P], terms and counts, given the first side's `verdict`."""
+
+
+class Task(Side, Protocol):
+    """The referee and the first side, built as `Task(settings, worlds)`.
+
+    With an attribute `away`, an `AwaySide`, any policy can play the other robots. Without one, its `control` and
+    `activities` cover them too. It must leave worlds that are not `active` [W] as they are.
+    """
+
+    def start(self, worlds: Ints, seeds: Ints) -> Placement:
+        """Forget the last episodes of `worlds` [n], and lay out new ones from `seeds` [n] alone."""
+
+    def judge(self, state: State, active: Bools, verdict: Verdict) -> None:
+        """After each tick, and once at time 0: add rewards, end episodes, and say who decides."""
+
+
+class Script(Protocol):
+    """A team that gives its robots' orders itself, at every tick, instead of choosing macro actions."""
+
+    def control(self, state: State, active: Bools, command: Command) -> None: ...
+
+    def activities(self, state: State, world: int) -> list[str]: ...

@@ -13,7 +13,7 @@ from typing import Any
 
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.files import write_atomically
-from robosoccer.learning.run_folder import locked
+from robosoccer.core.locks import locked
 
 Row = dict[str, Any]
 

@@ -1,19 +1,19 @@
 """Run folders (docs/formats/run.md): claiming one, and reading one without torch."""
 
 import platform
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from filelock import FileLock, Timeout
-
 from robosoccer import __version__
 from robosoccer.core.errors import RobosoccerError
-from robosoccer.core.files import user_path
+from robosoccer.core.files import leftovers, user_path
+from robosoccer.core.locks import LOCK
 from robosoccer.core.records import read_record
 from robosoccer.core.settings import Settings, read_toml
+from robosoccer.games.metrics import Metric
+from robosoccer.games.provenance import Provenance, first_release
+from robosoccer.games.registry import side_entry
 from robosoccer.learning.config import Config, load_config
 from robosoccer.learning.metrics import MetricsRow, read_csv
 from robosoccer.policies.catalog import POLICY_FILE
@@ -24,8 +24,7 @@ METRICS = "metrics.csv"
 CHECKPOINT = "checkpoint.safetensors"
 INIT = "init.safetensors"
 EVENTS = "tensorboard/events.out.tfevents.robosoccer"
-_LOCK = ".lock"
-_PARTIAL = ".*.partial.*"  # what `replacing` leaves behind when its process is killed
+FILES = (RECORD, CONFIG, METRICS, CHECKPOINT, INIT, POLICY_FILE)
 
 
 class RunRecord(Settings):
@@ -34,6 +33,11 @@ class RunRecord(Settings):
     status: Literal["unfinished", "finished", "diverged"] = "unfinished"
     seed: int
     versions: dict[str, str]
+    provenance: Provenance | None = None
+    """What the run was played by. Version 1 has none; read `Run.provenance`."""
+    earlier: tuple[Provenance, ...] = ()
+    """What played its earlier steps, if it was resumed under something else."""
+    metric: Metric | None = None
     cpu_seconds: float = 0.0
     """Spent on the work that the run has kept, validation included."""
     validation_cpu_seconds: tuple[float, ...] = ()
@@ -64,6 +68,16 @@ class Run(NamedTuple):
     @property
     def cpu_seconds(self) -> float:
         return self.record.cpu_seconds
+
+    @property
+    def provenance(self) -> Provenance:
+        """What made the run. Those from 0.1.0 have no record of it."""
+        return self.record.provenance or first_release(self.config.game, self.config.train.engine, self.plugins)
+
+    @property
+    def metric(self) -> Metric | None:
+        """What its scores are. None for a user's task in a run from 0.1.0, which did not say."""
+        return self.record.metric or (None if "game.task" in self.plugins else side_entry(self.config.game).metric)
 
     @property
     def policy_path(self) -> Path:
@@ -106,7 +120,7 @@ def refuse_if_used(folder: Path) -> None:
         raise RobosoccerError(f"{folder} already exists and is not a folder; choose another --out")
     if is_run(folder):
         raise RobosoccerError(f"{folder} already exists and holds a run; continue it with --resume, or change --out")
-    names = {path.name for path in folder.iterdir() if path.name != _LOCK and not path.match(_PARTIAL)}
+    names = {path.name for path in folder.iterdir() if path.name != LOCK and path not in leftovers(folder, FILES)}
     if names and not (RECORD in names and names <= {RECORD, INIT} and _never_ran(folder / RECORD)):
         raise RobosoccerError(f"{folder} already exists and is not empty; choose another --out")
 
@@ -116,22 +130,3 @@ def _never_ran(record: Path) -> bool:
         return read_record(record, "run", RunRecord).cpu_seconds == 0.0
     except RobosoccerError:
         return False
-
-
-@contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Keep other commands out of `folder`. The system frees the lock when its process ends, however it ends."""
-    lock = FileLock(folder / _LOCK)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise RobosoccerError(f"{folder} is in use by another robosoccer command") from None
-    except OSError as error:
-        raise RobosoccerError(f"cannot write {folder}: {error.strerror or error}") from None
-    try:
-        for leftover in list(folder.glob(_PARTIAL)):  # those in deeper folders may belong to a live command
-            leftover.unlink()
-        yield
-    finally:
-        lock.release()

@@ -8,6 +8,8 @@ from pathlib import Path
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.files import user_path
 from robosoccer.core.interrupts import Interrupts
+from robosoccer.core.locks import locked
+from robosoccer.games.provenance import provenance_of
 from robosoccer.learning import run_folder as runs
 from robosoccer.learning.config import Config, load_config
 from robosoccer.learning.learners.learner import Diverged
@@ -40,9 +42,18 @@ def train(
         raise RobosoccerError(f"cannot start from {start.name}: it is scripted, so it has no weights")
     with ExitStack() as stack:
         training = Training(config, start, stack)  # before the folder, so that a mistake leaves nothing behind
-        stack.enter_context(runs.locked(out))
+        stack.enter_context(locked(out, runs.FILES))
         runs.refuse_if_used(out)
-        writer = RunWriter(out, training, runs.RunRecord(seed=config.train.seed, versions=runs.versions()))
+        writer = RunWriter(
+            out,
+            training,
+            runs.RunRecord(
+                seed=config.train.seed,
+                versions=runs.versions(),
+                provenance=provenance_of(config.game, config.train.engine),
+                metric=training.game.spec.metric,
+            ),
+        )
         writer.begin()
         _run(training, writer, progress, on_validation)
         return runs.read_run(out)
@@ -67,7 +78,7 @@ def resume(
     if config.plugins != run.plugins:
         needs = _flags(run.plugins).strip() or "no plugins"
         raise RobosoccerError(f"{out} was trained with {needs}; resuming needs the same, given by you")
-    with runs.locked(out), ExitStack() as stack:
+    with locked(out, runs.FILES), ExitStack() as stack:
         if (run := runs.read_run(out)).finished:  # by the command that held the lock a moment ago
             return run
         training = Training(config, read_policy(out / runs.INIT) if (out / runs.INIT).exists() else None, stack)

@@ -24,7 +24,6 @@ from robosoccer.games.free_kick.layout import (
 )
 from robosoccer.games.free_kick.macros import can_kick
 from robosoccer.games.game import Actions, Game, Turn
-from robosoccer.games.play import Policy
 
 # From a search on the planar engine, on seeds that no figure is reported on.
 _TURN_GAIN, _MOVE_GAIN = 0.75, 0.85  # of the way to go in one decision; the walk lags, so all of it would overshoot
@@ -165,10 +164,3 @@ class PassingAttackers(ShootingAttackers):
     """The taker passes to the receiver, which stops the ball and shoots."""
 
     passing = True
-
-
-ATTACKERS: dict[str, type[Policy]] = {
-    "random": RandomAttackers,
-    "shoot": ShootingAttackers,
-    "scripted": PassingAttackers,
-}

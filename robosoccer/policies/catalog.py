@@ -1,6 +1,7 @@
 """Policies by name or path. Listing them loads no simulator."""
 
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Protocol
 
 from robosoccer.core.arrays import Ints
@@ -9,13 +10,10 @@ from robosoccer.core.errors import RobosoccerError, unknown_name
 from robosoccer.core.files import user_path
 from robosoccer.games.game import Actions, Game, Turn
 from robosoccer.games.play import Policy
-from robosoccer.games.registry import game_settings
+from robosoccer.games.registry import GAMES, game_settings, require_same_side
 from robosoccer.games.settings import GameSettings
 
 POLICY_FILE = "policy.safetensors"  # in a run folder
-
-_KEEPERS = ("hold", "random", "hand-coded")
-SCRIPTED = {"free-kick": ("random", "shoot", "scripted"), "keepaway": _KEEPERS, "classic-keepaway": _KEEPERS}
 
 
 class NamedPolicy(Policy, Protocol):
@@ -24,7 +22,8 @@ class NamedPolicy(Policy, Protocol):
 
 
 def scripted_names() -> list[str]:
-    return [f"{game}/{name}" for game, names in SCRIPTED.items() for name in names]
+    names = (f"{game}/{name}" for game, entry in GAMES.items() for side in entry.sides for name in side.scripts)
+    return list(dict.fromkeys(names))
 
 
 def learned_names() -> list[str]:
@@ -61,21 +60,14 @@ class _Scripted:
 
     def __init__(self, name: str) -> None:
         game, _, script = name.partition("/")
+        entry = GAMES[game]
+        side = next(side for side in entry.sides if script in side.scripts)
         self.name = name
-        self.game = game_settings({"name": game})
-        self._team: Policy
-        if game == "free-kick":
-            from robosoccer.policies.attackers import ATTACKERS
-
-            self._team = ATTACKERS[script]()
-        else:
-            from robosoccer.policies.keepers import KEEPERS
-
-            self._team = KEEPERS[script]()
+        self.game = game_settings({"name": game, "side": "" if side is entry.sides[0] else side.name})
+        self._team: Policy = resolve_name(side.scripts[script])()
 
     def join(self, game: Game) -> None:
-        if game.settings.name != self.game.name:
-            raise RobosoccerError(f"{self.name} is a policy for {self.game.name}, not for {game.settings.name}")
+        require_same_side(self.name, self.game, game.settings)
         self._team.join(game)
 
     def reset(self, worlds: Ints, seeds: Ints) -> None:

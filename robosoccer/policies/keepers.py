@@ -9,7 +9,6 @@ from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.streams import Purpose, new_streams, roll, seed_streams
 from robosoccer.games.game import Actions, Game, Turn
 from robosoccer.games.keepaway.variables import Layout, layout
-from robosoccer.games.play import Policy
 
 
 class Thresholds(NamedTuple):
@@ -98,6 +97,3 @@ class HandCodedKeepers:
 
     def act(self, turn: Turn) -> Actions:
         return hand_coded_actions(turn.observation, self._layout, self.thresholds)
-
-
-KEEPERS: dict[str, type[Policy]] = {"hold": HoldKeepers, "random": RandomKeepers, "hand-coded": HandCodedKeepers}

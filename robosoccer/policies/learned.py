@@ -11,7 +11,7 @@ from robosoccer.core.arrays import Ints
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.settings import Settings, checked
 from robosoccer.games.game import Actions, Game, Turn
-from robosoccer.games.registry import game_settings
+from robosoccer.games.registry import game_settings, require_same_side
 from robosoccer.games.settings import GameSettings, without_plugins
 from robosoccer.policies.network import Activation, Layer, Network
 from robosoccer.policies.tensors import read_tensors, write_tensors
@@ -48,9 +48,13 @@ class LearnedPolicy:
         self.provenance = dict(provenance or {})
         self._networks = [Network(layers, activation, squash == "tanh" and not wiring.choices) for layers in models]
 
+    @property
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """The weights, by their names in a file."""
+        return named_layers(self.models)
+
     def join(self, game: Game) -> None:
-        if game.settings.name != self.game.name:
-            raise RobosoccerError(f"{self.name} is a policy for {self.game.name}, not for {game.settings.name}")
+        require_same_side(self.name, self.game, game.settings)
         if (made_for := _line_up(self.game)) != (asked := _line_up(game.settings)):
             raise RobosoccerError(f"{self.name} is a policy for {made_for}, not for {asked}")
         for field in SPEC_FIELDS:

@@ -12,6 +12,7 @@ from safetensors.numpy import save
 
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.files import write_atomically
+from robosoccer.core.records import checked_header
 
 _KEY = "robosoccer"  # a single key, since safetensors writes several in a random order
 
@@ -34,15 +35,3 @@ def read_tensors(path: Path, kind: str, version: int) -> tuple[dict[str, Any], d
         raise RobosoccerError(f"cannot read {path}: {error.strerror or error}") from None
     except (SafetensorError, json.JSONDecodeError, TypeError, AttributeError) as error:
         raise RobosoccerError(f"{path} is truncated, damaged or not a robosoccer {kind} ({error})") from None
-
-
-def checked_header(header: Any, path: Path, kind: str, version: int) -> dict[str, Any]:
-    """`header` without its `format` and `version`, once they are known to be readable."""
-    if not isinstance(header, dict) or header.pop("format", None) != kind:
-        raise RobosoccerError(f"{path} is not a robosoccer {kind}")
-    found = header.pop("version", None)
-    if type(found) is not int or found < 1:
-        raise RobosoccerError(f"{path} is damaged: it has no format version")
-    if found > version:
-        raise RobosoccerError(f"{path} is a version {found} {kind}, newer than this release reads; upgrade robosoccer")
-    return header

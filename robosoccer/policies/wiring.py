@@ -117,7 +117,7 @@ def wire(game: Game, team: TeamSettings, discrete: bool) -> Wiring:
 
 
 class Agents:
-    """The agents of a batch of worlds, with what each saw last. Agent s of world w is number `w * wiring.agents + s`."""
+    """The agents of a batch of worlds, with what each saw last. Agent s of world w is `w * wiring.agents + s`."""
 
     def __init__(self, wiring: Wiring, game: Game) -> None:
         self.wiring = wiring

@@ -11,9 +11,10 @@ from jinja2 import Environment, StrictUndefined
 from robosoccer import __version__
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.files import user_path, write_atomically
+from robosoccer.core.locks import locked
 from robosoccer.experiments import pace, results, summary
 from robosoccer.jobs.folders import Row, slug, write_table
-from robosoccer.learning.run_folder import is_run, locked, read_run
+from robosoccer.learning.run_folder import is_run, read_run
 from robosoccer.reports import plots
 from robosoccer.reports import tables as display
 from robosoccer.reports.loose_runs import as_experiments

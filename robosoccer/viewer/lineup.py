@@ -1,6 +1,6 @@
 """Who plays where: all that drawing needs to know about a game."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from robosoccer.games.game import Arena, Spec
 from robosoccer.viewer.render.meshes import Colour
@@ -21,11 +21,11 @@ class Stage(NamedTuple):
     arena: Arena
     players: int  # the learning side, robots 0 to players - 1
     robots: int
-    score: Literal["goal rate", "possession"]
+    score: str
 
     @classmethod
     def of(cls, spec: Spec) -> "Stage":
-        return cls(spec.arena, spec.players, spec.robots, spec.score)
+        return cls(spec.arena, spec.home_robots, spec.robots, spec.metric.name)
 
     def roles(self) -> list[Role]:
         """[R] On a pitch the last opponent keeps goal."""

@@ -4,12 +4,12 @@ import sys
 
 import numpy as np
 import pytest
-from robosoccer.games.registry import game_settings
 from scipy import stats
 
 from robosoccer.cli.main import main
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.evaluation.evaluate import BATCH_EPISODES, evaluate, settings_for
+from robosoccer.games.registry import game_settings
 from robosoccer.policies.catalog import load_policy
 
 

@@ -7,13 +7,13 @@ import tomli_w
 
 from robosoccer.cli.main import main
 from robosoccer.core.errors import RobosoccerError
+from robosoccer.core.locks import locked
 from robosoccer.evaluation.evaluate import evaluate
 from robosoccer.experiments.catalog import experiment_names
 from robosoccer.experiments.design import read_design
-from robosoccer.experiments.experiment import run_experiment
+from robosoccer.experiments.experiment import experiment as run_experiment
 from robosoccer.experiments.results import read_experiment
 from robosoccer.jobs.training import deciding_settings
-from robosoccer.learning.run_folder import locked
 
 
 @pytest.fixture

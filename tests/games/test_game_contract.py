@@ -4,11 +4,11 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-from robosoccer.games.registry import GAMES
 
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.games.catalog import make_game
 from robosoccer.games.play import play
+from robosoccer.games.registry import GAMES
 from robosoccer.policies.catalog import load_policy
 
 EVERY_GAME = [(name, engine) for name, settings in GAMES.items() for engine in settings.engines]

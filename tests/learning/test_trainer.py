@@ -11,13 +11,14 @@ from safetensors.numpy import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from robosoccer.core.errors import RobosoccerError
+from robosoccer.core.locks import locked
 from robosoccer.games.catalog import make_game
 from robosoccer.games.play import play, scores
 from robosoccer.learning.config import load_config
 from robosoccer.learning.learners.learner import Diverged
 from robosoccer.learning.loop import VALIDATION_SEEDS
 from robosoccer.learning.off_policy import Team
-from robosoccer.learning.run_folder import locked, read_run
+from robosoccer.learning.run_folder import read_run
 from robosoccer.learning.trainer import resume, train
 from robosoccer.policies.catalog import load_policy
 

@@ -2,14 +2,7 @@ import pytest
 
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.games.catalog import make_game
-from robosoccer.policies.attackers import ATTACKERS
-from robosoccer.policies.catalog import SCRIPTED, load_policy, policy_names
-from robosoccer.policies.keepers import KEEPERS
-
-
-def test_the_listed_scripts_are_those_that_exist():
-    assert set(SCRIPTED["free-kick"]) == set(ATTACKERS)
-    assert set(SCRIPTED["keepaway"]) == set(SCRIPTED["classic-keepaway"]) == set(KEEPERS)
+from robosoccer.policies.catalog import load_policy, policy_names
 
 
 @pytest.mark.parametrize("name", policy_names())

@@ -6,7 +6,7 @@ from robosoccer.core.errors import RobosoccerError
 from robosoccer.games.catalog import make_game
 from robosoccer.games.keepaway.variables import layout
 from robosoccer.games.play import play
-from robosoccer.policies.keepers import KEEPERS, THRESHOLDS, HandCodedKeepers, RandomKeepers, hand_coded_actions
+from robosoccer.policies.keepers import THRESHOLDS, HandCodedKeepers, HoldKeepers, RandomKeepers, hand_coded_actions
 
 
 @pytest.mark.parametrize(
@@ -26,7 +26,7 @@ def test_the_benchmarks_hand_coded_rule(taker, clearances, angles, action):
 
 def test_a_given_threshold_replaces_the_games_own():
     game, timid = make_game("classic-keepaway"), HandCodedKeepers(pass_score=1000.0)
-    assert play(game, timid, range(5)) == play(game, KEEPERS["hold"](), range(5))
+    assert play(game, timid, range(5)) == play(game, HoldKeepers(), range(5))
     assert timid.thresholds == (5, 4, 1000)
 
 
@@ -42,7 +42,7 @@ def test_random_keepers_choose_evenly_and_draw_only_where_someone_decides():
     assert np.bincount(actions[turn.deciding]) / turn.deciding.sum() == approx([0.25] * 4, abs=0.03)
 
 
-@pytest.mark.parametrize("name", KEEPERS)
+@pytest.mark.parametrize("name", [HoldKeepers, RandomKeepers, HandCodedKeepers])
 def test_keepers_refuse_the_free_kick(name):
     with pytest.raises(RobosoccerError, match="play keepaway, not free-kick"):
-        KEEPERS[name]().join(make_game("free-kick", "planar"))
+        name().join(make_game("free-kick", "planar"))

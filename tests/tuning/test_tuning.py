@@ -9,8 +9,9 @@ import tomli_w
 
 from robosoccer.cli.main import main
 from robosoccer.core.errors import RobosoccerError
+from robosoccer.core.locks import locked
 from robosoccer.learning.config import load_config
-from robosoccer.learning.run_folder import locked, read_run
+from robosoccer.learning.run_folder import read_run
 from robosoccer.tuning import search as tuning
 from robosoccer.tuning import trial
 from robosoccer.tuning.search import tune

@@ -70,8 +70,9 @@ class Calibration(Settings):
         return np.array([tuple(numbers.values())], layout)
 
 
-def stored_calibration() -> Calibration:
-    return Calibration.model_validate_json(CALIBRATION_FILE.read_bytes())
+def stored_calibration(file: str = "") -> Calibration:
+    """The one in `file`, or the installed one."""
+    return Calibration.model_validate_json(Path(file or CALIBRATION_FILE).read_bytes())
 
 
 def _is_docstring(node: ast.AST) -> TypeGuard[ast.Expr]:

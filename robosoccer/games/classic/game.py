@@ -64,6 +64,12 @@ class ClassicKeepaway:
         chosen = checked_actions(actions, self.spec, self.state.deciding)
         return self._turn(*self._play(np.asarray(self.state.deciding.any(axis=1)), chosen))
 
+    def global_state(self) -> Floats:
+        """[W, 6 R + 6] the place, velocity and heading (cos, sin) of each player, and then of the ball."""
+        scenes = self.state.scenes
+        pairs = np.stack([scenes["position"], scenes["velocity"], scenes["heading"]], axis=-1).astype(np.complex64)
+        return pairs.reshape(self.worlds, -1).view(np.float32)
+
     def snapshot(self, world: int) -> Snapshot:
         match, scene, players = self.state.matches[world], self.state.scenes[world], self.state.players[world]
         positions = scene["position"]
@@ -105,4 +111,5 @@ class ClassicKeepaway:
             time=matches["cycle"] * CYCLE,
             passes=matches["passes"].copy(),
             falls=np.zeros(self.worlds, np.int64),
+            timeout_truncates=True,
         )

@@ -1,4 +1,4 @@
-"""What an attacker's five action numbers make it do."""
+"""What a player's five action numbers make it do."""
 
 import math
 
@@ -8,9 +8,10 @@ from robosoccer.behavior.skills import kick
 from robosoccer.core.arrays import Bools, Floats, Record, Records
 from robosoccer.core.geometry import length
 from robosoccer.core.kernel import kernel
-from robosoccer.core.state import TICK, Motion
+from robosoccer.core.state import TICK, Command, Motion, State
 from robosoccer.engines import gait
 from robosoccer.games.free_kick.layout import FORWARD, KICK_SELECTOR, LEFT, TURN, WALK_SELECTOR
+from robosoccer.games.game import Actions, Spec
 
 KICK_RANGE = 3.0  # m. The paper's kick takes no direction or power, so it goes along the heading, always as far
 KICK_REACH = 0.45  # m to the ball,
@@ -31,13 +32,13 @@ def can_kick(ball_local: complex, ball_speed: float) -> bool:
 
 
 @kernel
-def choose(macros: Records, robots: Records, balls: Records, actions: Floats, deciding: Bools) -> None:
+def _choose(macros: Records, robots: Records, first: int, balls: Records, actions: Floats, deciding: Bools) -> None:
     """A kick, once accepted, runs to its end. The speeds hold whenever no kick runs, so a refused kick is a walk."""
     for world in range(len(balls)):
         for i in range(macros.shape[1]):
             if not deciding[world, i]:
                 continue
-            macro, robot, ball, action = macros[world, i], robots[world, i], balls[world], actions[world, i]
+            macro, robot, ball, action = macros[world, i], robots[world, first + i], balls[world], actions[world, i]
             forward = action[FORWARD] * (gait.MAX_FORWARD if action[FORWARD] > 0 else gait.MAX_BACKWARD)
             macro.walk, macro.turn = complex(forward, action[LEFT] * gait.MAX_SIDEWAYS), action[TURN] * gait.MAX_TURN
             wanted = action[KICK_SELECTOR] > action[WALK_SELECTOR] and macro.kick_ticks == 0
@@ -46,7 +47,7 @@ def choose(macros: Records, robots: Records, balls: Records, actions: Floats, de
 
 
 @kernel
-def carry_out(order: Record, macro: Record, robot: Record, ball: Record) -> None:
+def _carry_out(order: Record, macro: Record, robot: Record, ball: Record) -> None:
     if macro.kick_ticks > 0:
         over = robot.kicks > macro.kicks_before or robot.motion == Motion.FALLEN
         macro.kick_ticks = 0 if over or length(ball.position - robot.position) > _BALL_GONE else macro.kick_ticks - 1
@@ -54,3 +55,29 @@ def carry_out(order: Record, macro: Record, robot: Record, ball: Record) -> None
         kick(order, macro.aim, KICK_RANGE)
     else:
         order.walk, order.turn, order.kick = macro.walk, macro.turn, 0.0
+
+
+@kernel
+def _control(orders: Records, macros: Records, robots: Records, first: int, balls: Records, active: Bools) -> None:
+    for world in range(len(active)):
+        for i in range(macros.shape[1] if active[world] else 0):
+            _carry_out(orders[world, first + i], macros[world, i], robots[world, first + i], balls[world])
+
+
+class MacroSide:
+    """The acting half of a `Side` whose players walk and kick by these five numbers."""
+
+    def __init__(self, spec: Spec, worlds: int) -> None:
+        self.spec = spec
+        self.macros = np.zeros((worlds, spec.players), MACRO)
+
+    def act(self, state: State, actions: Actions, deciding: Bools) -> None:
+        _choose(self.macros, state.robots, self.spec.first_robot, state.balls, actions, deciding)
+
+    def control(self, state: State, active: Bools, command: Command) -> None:
+        _control(command.orders, self.macros, state.robots, self.spec.first_robot, state.balls, active)
+
+    def activities(self, state: State, world: int) -> list[str]:
+        motions = state.motion[world, self.spec.first_robot :]
+        doing = zip(self.macros["kick_ticks"][world], motions, strict=False)
+        return ["kick" if ticks > 0 or motion == Motion.STRIKING else "walk" for ticks, motion in doing]

@@ -2,32 +2,19 @@
 
 import numpy as np
 
-from robosoccer.behavior.defence import defend, keep_goal
 from robosoccer.core.arrays import Bools, Floats, Ints, Records
 from robosoccer.core.kernel import kernel
-from robosoccer.core.state import Command, Motion, Placement, State
-from robosoccer.games.free_kick.layout import ACTION_SIZE, OBSERVATION_SIZE
-from robosoccer.games.free_kick.macros import MACRO, carry_out, choose
+from robosoccer.core.state import Placement, State
+from robosoccer.games.free_kick.defence import Defence
+from robosoccer.games.free_kick.layout import ACTION_SIZE, HIGHEST, LOWEST, OBSERVATION_SIZE
+from robosoccer.games.free_kick.macros import MacroSide
 from robosoccer.games.free_kick.referee import ATTACKERS, NOTEBOOK, REWARD_TERMS, TICKS_PER_DECISION, referee
 from robosoccer.games.free_kick.settings import FreeKickSettings
 from robosoccer.games.free_kick.starts import draw_starts
-from robosoccer.games.game import Actions, Arena, Spec
+from robosoccer.games.game import Arena, Spec
 from robosoccer.games.task import Verdict
 
 DEFENDER, KEEPER = 2, -1
-
-
-@kernel
-def _control(
-    orders: Records, macros: Records, robots: Records, balls: Records, active: Bools, goal_line: float, speed: float
-) -> None:
-    for world in range(len(active)):
-        if active[world]:
-            for i in range(ATTACKERS):
-                carry_out(orders[world, i], macros[world, i], robots[world, i], balls[world])
-            keep_goal(orders[world, KEEPER], robots[world, KEEPER], balls[world], goal_line)
-            if robots.shape[1] > ATTACKERS + 1:
-                defend(orders[world, DEFENDER], robots[world, DEFENDER], balls[world], speed)
 
 
 @kernel
@@ -53,10 +40,10 @@ def _observe(robots: Records, balls: Records, notes: Records) -> Floats:
     return seen
 
 
-class FreeKick:
+class FreeKick(MacroSide):
     def __init__(self, settings: FreeKickSettings, worlds: int) -> None:
         self.settings = settings
-        self.spec = Spec(
+        spec = Spec(
             players=ATTACKERS,
             robots=ATTACKERS + 1 + settings.defender,
             observation_size=OBSERVATION_SIZE,
@@ -67,22 +54,18 @@ class FreeKick:
             score="goal rate",
             reward_terms=REWARD_TERMS,
             arena=Arena("pitch", settings.pitch_length, settings.pitch_width),
+            outcomes=("goal", "lost", "out", "timeout"),
+            bounds=(LOWEST, HIGHEST),
         )
+        super().__init__(spec, worlds)
+        self.away = Defence(spec, worlds)
         self.goal_line = settings.pitch_length / 2
-        self._macros = np.zeros((worlds, ATTACKERS), MACRO)
         self._notes = np.zeros(worlds, NOTEBOOK)
 
     def start(self, worlds: Ints, seeds: Ints) -> Placement:
-        self._macros[worlds] = 0
+        self.macros[worlds] = self.away.macros[worlds] = 0
         self._notes["ticks"][worlds] = self._notes["kicker"][worlds] = -1
         return draw_starts(self.settings, seeds)
-
-    def act(self, state: State, actions: Actions, deciding: Bools) -> None:
-        choose(self._macros, state.robots, state.balls, actions, deciding)
-
-    def control(self, state: State, active: Bools, command: Command) -> None:
-        speed = self.settings.opponent_speed
-        _control(command.orders, self._macros, state.robots, state.balls, active, self.goal_line, speed)
 
     def judge(self, state: State, active: Bools, verdict: Verdict) -> None:
         referee(
@@ -104,6 +87,4 @@ class FreeKick:
         return _observe(state.robots, state.balls, self._notes)
 
     def activities(self, state: State, world: int) -> list[str]:
-        kicking = (self._macros["kick_ticks"][world] > 0) | (state.motion[world, :ATTACKERS] == Motion.STRIKING)
-        defending = ["block" if state.last_touch[world] < 0 else "chase"] * self.settings.defender
-        return [*("kick" if kicks else "walk" for kicks in kicking), *defending, "keep goal"]
+        return super().activities(state, world) + [""] * self.away.spec.players

@@ -2,18 +2,20 @@
 
 import numpy as np
 
-from robosoccer.behavior.pressing import NOBODY, press
+from robosoccer.behavior.pressing import NOBODY
 from robosoccer.core.arrays import Bools, Floats, Ints, Records
+from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.kernel import kernel
 from robosoccer.core.state import TICK, Command, Placement, State
 from robosoccer.core.streams import Purpose, new_streams, seed_streams
-from robosoccer.games.game import Actions, Outcome
+from robosoccer.games.game import Actions, Outcome, Spec
 from robosoccer.games.keepaway.keepers import PLAN, Job, begin, follow_ball, keep
 from robosoccer.games.keepaway.referee import call
 from robosoccer.games.keepaway.settings import KeepawaySettings
 from robosoccer.games.keepaway.sight import look
 from robosoccer.games.keepaway.starts import draw_starts
 from robosoccer.games.keepaway.variables import Points, keepaway_spec
+from robosoccer.games.metrics import TURNOVER_RATE
 from robosoccer.games.task import Verdict
 
 _NOTEBOOK = np.dtype([("ticks", "i8"), ("ball", "c16")], align=True)  # -1 ticks before the first look; a tick ago
@@ -32,18 +34,15 @@ def _control(
     orders: Records,
     plans: Records,
     spots: Points,
-    marks: Ints,
     notes: Records,
     robots: Records,
     balls: Records,
     active: Bools,
     size: float,
-    taker_speed: float,
 ) -> None:
     for world in range(len(active)):
         if active[world]:
             keep(orders[world], plans[world], spots[world], robots[world], balls[world], size, notes[world].ticks)
-            press(orders[world], robots[world], balls[world], plans[world].on_ball, marks[world], taker_speed)
 
 
 @kernel
@@ -87,6 +86,32 @@ def _judge(
             look(robots[world], plan.on_ball, noise, streams, world, variables[world], rankings[world])
 
 
+class _Takers:
+    """They have no macro actions, so only a script can play them."""
+
+    def __init__(self, keepers: Spec, worlds: int) -> None:
+        first, count = keepers.players, keepers.robots - keepers.players
+        self.spec = keepers._replace(
+            players=count, first_robot=first, observation_size=0, bounds=None, turn_based=False, score=TURNOVER_RATE
+        )
+        self._worlds = worlds
+
+    def act(self, state: State, actions: Actions, deciding: Bools) -> None:
+        raise RobosoccerError("the takers have no actions to choose from; only a script can play them")
+
+    def control(self, state: State, active: Bools, command: Command) -> None:
+        command.orders[:, self.spec.first_robot :] = 0
+
+    def observe(self, state: State) -> Floats:
+        return np.zeros((self._worlds, self.spec.players, 0), np.float32)
+
+    def activities(self, state: State, world: int) -> list[str]:
+        return ["stand"] * self.spec.players
+
+    def results(self, verdict: Verdict) -> tuple[Floats, Floats, Floats]:
+        return -np.repeat(verdict.terms[:, :1], self.spec.players, axis=1), -verdict.terms[:, :1], verdict.counts.copy()
+
+
 class Keepaway:
     def __init__(self, settings: KeepawaySettings, worlds: int) -> None:
         keepers, takers = settings.keepers, settings.takers
@@ -95,7 +120,8 @@ class Keepaway:
         self._notes = np.zeros(worlds, _NOTEBOOK)
         self._plans = np.zeros(worlds, PLAN)
         self._spots = np.zeros((worlds, keepers), np.complex128)
-        self._marks = np.zeros((worlds, takers), np.int64)
+        self.on_ball: Ints = self._plans["on_ball"]  # [W] the keeper that has the ball or is fetching it
+        self.away = _Takers(self.spec, worlds)
         # What was seen at the last decision, or at the end. A pass goes to the teammate that looked k-th nearest.
         self._variables = np.zeros((worlds, self.spec.observation_size), np.float32)
         self._rankings = np.zeros((worlds, keepers), np.int64)
@@ -105,7 +131,7 @@ class Keepaway:
         placement = self.lay_out(seeds)
         seed_streams(self._streams, worlds, seeds, Purpose.SENSORS)
         self._plans[worlds] = 0
-        self._plans["kicker"][worlds] = self._marks[worlds] = NOBODY
+        self._plans["kicker"][worlds] = NOBODY
         self._notes["ticks"][worlds] = -1
         keepers = placement.poses[:, : self.spec.players]
         self._spots[worlds] = keepers[..., 0] + 1j * keepers[..., 1]
@@ -123,13 +149,11 @@ class Keepaway:
             command.orders,
             self._plans,
             self._spots,
-            self._marks,
             self._notes,
             state.robots,
             state.balls,
             active,
             self.settings.size,
-            self.settings.opponent_speed,
         )
 
     def judge(self, state: State, active: Bools, verdict: Verdict) -> None:
@@ -162,4 +186,4 @@ class Keepaway:
         if plan["job"] == Job.PASS:
             doing[plan["receiver"]] = "receive"
         doing[plan["on_ball"]] = ("receive", "hold", "pass")[plan["job"]]
-        return doing + ["chase" if marked == NOBODY else "mark" for marked in self._marks[world]]
+        return doing + [""] * self.away.spec.players

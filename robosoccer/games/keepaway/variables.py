@@ -17,6 +17,7 @@ from robosoccer.core.kernel import kernel
 from robosoccer.games.game import Arena, Spec
 
 Points: TypeAlias = NDArray[np.complex128]
+_FARTHEST = 1000.0  # m. Nothing stops a player at the lines and sight is noisy, so this is generous for any field
 
 
 class Layout(NamedTuple):
@@ -37,10 +38,12 @@ def variable_count(keepers: int, takers: int) -> int:
 
 def keepaway_spec(keepers: int, takers: int, size: float) -> Spec:
     """The same for both keepaway games, which is what lets them share policies and learners."""
+    count = variable_count(keepers, takers)
+    high = (_FARTHEST,) * (count - keepers + 1) + (180.0,) * (keepers - 1)
     return Spec(
         players=keepers,
         robots=keepers + takers,
-        observation_size=variable_count(keepers, takers),
+        observation_size=count,
         action_size=keepers,
         discrete=True,
         turn_based=True,
@@ -48,6 +51,8 @@ def keepaway_spec(keepers: int, takers: int, size: float) -> Spec:
         score="possession",
         reward_terms=("possession",),
         arena=Arena("square", size, size),
+        outcomes=("taken", "out", "timeout"),
+        bounds=((0.0,) * count, high),
     )
 
 

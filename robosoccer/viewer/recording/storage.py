@@ -66,8 +66,8 @@ def save_recording(recording: Recording, path: Path) -> None:
         "engine": recording.engine,
         "policy": recording.policy,
         **recording.stage._asdict(),
-        "arena": recording.stage.arena._asdict(),
-        "episodes": [take.episode._asdict() for take in recording.takes],
+        "arena": dict(zip(("kind", "length", "width"), recording.stage.arena, strict=False)),
+        "episodes": [take.episode.to_table() for take in recording.takes],
     }
     arrays: dict[str, Any] = {"header": np.array(json.dumps(header))}
     for number, take in enumerate(recording.takes):

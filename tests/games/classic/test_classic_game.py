@@ -9,7 +9,7 @@ from robosoccer.core.errors import RobosoccerError
 from robosoccer.games.catalog import make_game
 from robosoccer.games.game import Outcome
 from robosoccer.games.play import play
-from robosoccer.policies.keepers import KEEPERS
+from robosoccer.policies.catalog import load_policy
 
 GAME = "classic-keepaway"
 
@@ -36,7 +36,7 @@ def film(game):
 )
 def test_episodes_last_and_end_as_on_the_real_server(keepers, takers, size, policy, mean, taken):
     game = make_game(GAME, worlds=128, keepers=keepers, takers=takers, size=size)
-    episodes = play(game, KEEPERS[policy](), range(2000))
+    episodes = play(game, load_policy(f"classic-keepaway/{policy}"), range(2000))
     assert np.mean([episode.duration_s for episode in episodes]) == approx(mean, rel=0.10)
     assert np.mean([episode.outcome == "taken" for episode in episodes]) == approx(taken, abs=0.12)
 
@@ -44,14 +44,14 @@ def test_episodes_last_and_end_as_on_the_real_server(keepers, takers, size, poli
 @pytest.mark.parametrize("policy", ["random", "hand-coded"])
 def test_an_episode_depends_on_neither_batch_nor_history_nor_filming(policy):
     seeds = list(range(12))
-    fresh = [play(make_game(GAME), KEEPERS[policy](), [seed])[0] for seed in seeds]
+    fresh = [play(make_game(GAME), load_policy(f"classic-keepaway/{policy}"), [seed])[0] for seed in seeds]
     assert len({episode.duration_s for episode in fresh}) > 6
     used = make_game(GAME, worlds=5)
     used.reset(range(5), range(100, 105))
     used.step(np.ones((5, 3), int))
-    assert play(used, KEEPERS[policy](), seeds[::-1])[::-1] == fresh
+    assert play(used, load_policy(f"classic-keepaway/{policy}"), seeds[::-1])[::-1] == fresh
     film(used)
-    assert play(used, KEEPERS[policy](), seeds) == fresh
+    assert play(used, load_policy(f"classic-keepaway/{policy}"), seeds) == fresh
 
 
 def test_a_hold_lasts_one_cycle_and_earns_it_for_those_who_have_decided(stage):
@@ -117,7 +117,7 @@ def test_a_taker_leaves_the_ball_to_a_teammate_who_has_it(stage):
 
 
 def test_each_keeper_earns_the_cycles_since_it_last_acted():
-    game, policy = make_game(GAME), KEEPERS["random"]()
+    game, policy = make_game(GAME), load_policy("classic-keepaway/random")
     policy.join(game)
     frames, repeats = film(game), 0
     for seed in range(25):
@@ -151,14 +151,14 @@ def test_a_taker_reported_at_five_metres_falls_on_either_side_of_five():
 
 
 def test_the_time_limit_cuts_an_episode_short():
-    episodes = play(make_game(GAME, time_limit=1.5), KEEPERS["hand-coded"](), range(3))
+    episodes = play(make_game(GAME, time_limit=1.5), load_policy("classic-keepaway/hand-coded"), range(3))
     assert {(episode.outcome, episode.duration_s) for episode in episodes} == {("timeout", 1.5)}
 
 
 @pytest.mark.parametrize(("keepers", "takers", "size"), [(2, 1, 8), (5, 4, 30), (11, 11, 9.4), (11, 11, 100)])
 def test_any_allowed_teams_play_on_any_allowed_field(keepers, takers, size):
     game = make_game(GAME, worlds=4, keepers=keepers, takers=takers, size=size)
-    episodes = play(game, KEEPERS["random"](), range(12))
+    episodes = play(game, load_policy("classic-keepaway/random"), range(12))
     assert {episode.outcome for episode in episodes} <= {"taken", "out"}
     assert game.state.observations.shape == (4, keepers, 4 * keepers + 2 * takers - 3)
     assert np.isfinite(game.state.observations).all()

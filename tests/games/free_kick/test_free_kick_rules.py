@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from robosoccer.games.registry import game_settings
 
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.state import Motion, Placement
@@ -10,6 +9,7 @@ from robosoccer.games.catalog import make_game
 from robosoccer.games.free_kick import layout
 from robosoccer.games.free_kick.starts import draw_starts
 from robosoccer.games.game import Outcome
+from robosoccer.games.registry import game_settings
 
 STAND = (1, -1, 0, 0, 0)
 FORWARD = (1, -1, 1, 0, 0)

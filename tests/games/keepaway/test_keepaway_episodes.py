@@ -13,16 +13,18 @@ from robosoccer.games.catalog import make_game
 from robosoccer.games.keepaway.settings import ROOM_PER_PLAYER, SMALLEST_FIELD, KeepawaySettings
 from robosoccer.games.keepaway.starts import draw_starts
 from robosoccer.games.play import play, scores
-from robosoccer.policies.keepers import KEEPERS
+from robosoccer.policies.catalog import load_policy
 
 
 def episodes(policy, count, **settings):
     game = make_game("keepaway", "planar", count, **settings)
-    return play(game, KEEPERS[policy](), range(count)), game.spec
+    return play(game, load_policy(f"keepaway/{policy}"), range(count)), game.spec
 
 
 def test_hand_coded_beats_random_which_beats_hold():
-    hold, random, hand_coded = (mean_interval(scores(*episodes(name, 100))) for name in KEEPERS)
+    hold, random, hand_coded = (
+        mean_interval(scores(*episodes(name, 100))) for name in ("hold", "random", "hand-coded")
+    )
     assert hold[1] < random[0]
     assert random[1] < hand_coded[0]
     assert hand_coded[1] < 100  # or there is little left to learn

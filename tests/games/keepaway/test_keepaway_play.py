@@ -10,6 +10,8 @@ from robosoccer.games.keepaway.keepers import HOLD_TIME
 from robosoccer.games.keepaway.settings import KeepawaySettings
 from robosoccer.games.keepaway.task import Keepaway
 from robosoccer.games.match import Match
+from robosoccer.games.one_side import OneSide
+from robosoccer.policies.takers import Takers
 
 HOLD = 0
 HOLDER, FAR_MATE, FAR_TAKER = (-0.22, 0, 0), (1.5, 1.5, -2.4), (-2, -2, 0.8)
@@ -29,7 +31,7 @@ def stage(request):
         settings = KeepawaySettings(keepers=len(keepers), takers=len(takers), **{"sensor_noise": 0} | changes)
         task = Staged(settings, 1)
         task.placement = Placement(*(np.array([part], float) for part in ([*keepers, *takers], ball, ball_velocity)))
-        matches.append(Match(settings, task, request.param, 1))
+        matches.append(OneSide(Match(settings, task, request.param, 1), 0, Takers()))
         return matches[-1], matches[-1].reset([0], [1])
 
     yield begin

@@ -1,0 +1,89 @@
+"""The defence as a side that can learn: the defender, unless it is removed, and then the keeper."""
+
+import numpy as np
+
+from robosoccer.core.arrays import Bools, Floats, Records
+from robosoccer.core.field import FREE_KICK_DISTANCE
+from robosoccer.core.geometry import direction, dot, length, wrap
+from robosoccer.core.kernel import kernel
+from robosoccer.core.state import Command, State
+from robosoccer.games.free_kick.layout import HIGHEST
+from robosoccer.games.free_kick.macros import MacroSide
+from robosoccer.games.free_kick.referee import ATTACKERS, REWARD_TERMS
+from robosoccer.games.game import Spec
+from robosoccer.games.metrics import STOP_RATE
+from robosoccer.games.task import Verdict
+
+# A defender's state, in m, m/s and rad. The pitch is turned half round, so that the goal it defends lies along -x.
+OWN_POSE = slice(0, 3)  # x, y, heading
+MATE_POSE = slice(3, 6)  # zeros if the defender was removed
+TAKER_POSE = slice(6, 9)
+RECEIVER_POSE = slice(9, 12)
+BALL = slice(12, 14)
+BALL_VELOCITY = slice(14, 16)
+IN_PLAY = 16  # 1 once the ball has been touched
+IS_KEEPER = 17
+TIME = 18  # s
+OBSERVATION_SIZE = 19
+
+_HIGHEST = HIGHEST[:3] * 4 + HIGHEST[6:10] + (1.0, 1.0, 32.0)
+_LOWEST = (*(-high for high in _HIGHEST[:IN_PLAY]), 0.0, 0.0, 0.0)
+_CONCEDED = [REWARD_TERMS.index(term) for term in ("advance", "goal")]  # what the attack earns, the defence loses
+_YIELD = 1.5  # m/s of approach allowed for each metre still free
+
+
+@kernel
+def _keep_distance(orders: Records, robots: Records, balls: Records, active: Bools) -> None:
+    """Until the kick is taken, the defence may neither come within FREE_KICK_DISTANCE of the ball nor kick it."""
+    for world in range(len(active)):
+        if active[world] and balls[world].last_touch < 0:
+            for i in range(ATTACKERS, robots.shape[1]):
+                order, robot = orders[world, i], robots[world, i]
+                offset = balls[world].position - robot.position
+                towards_local = direction(offset) * robot.facing.conjugate()
+                allowed = _YIELD * (length(offset) - FREE_KICK_DISTANCE)
+                order.walk -= max(dot(order.walk, towards_local) - allowed, 0.0) * towards_local
+                order.kick = 0.0
+
+
+@kernel
+def _observe(robots: Records, balls: Records, time: Floats) -> Floats:
+    last = robots.shape[1] - 1
+    seen = np.zeros((len(balls), last + 1 - ATTACKERS, OBSERVATION_SIZE), np.float32)
+    for world in range(len(balls)):
+        ball = balls[world]
+        for me in range(ATTACKERS, last + 1):
+            row, mate = seen[world, me - ATTACKERS], ATTACKERS + last - me
+            for slot, index in enumerate((me, mate, 0, 1)):
+                if slot == 0 or index != me:
+                    robot = robots[world, index]
+                    row[3 * slot], row[3 * slot + 1] = -robot.position.real, -robot.position.imag
+                    row[3 * slot + 2] = wrap(robot.heading + np.pi)
+            row[12], row[13] = -ball.position.real, -ball.position.imag
+            row[14], row[15] = -ball.velocity.real, -ball.velocity.imag
+            row[IN_PLAY], row[IS_KEEPER], row[TIME] = ball.last_touch >= 0, me == last, time[world]
+    return seen
+
+
+class Defence(MacroSide):
+    def __init__(self, attack: Spec, worlds: int) -> None:
+        spec = attack._replace(
+            players=attack.robots - ATTACKERS,
+            first_robot=ATTACKERS,
+            observation_size=OBSERVATION_SIZE,
+            score=STOP_RATE,
+            reward_terms=tuple(REWARD_TERMS[term] for term in _CONCEDED),
+            bounds=(_LOWEST, _HIGHEST),
+        )
+        super().__init__(spec, worlds)
+
+    def control(self, state: State, active: Bools, command: Command) -> None:
+        super().control(state, active, command)
+        _keep_distance(command.orders, state.robots, state.balls, active)
+
+    def observe(self, state: State) -> Floats:
+        return _observe(state.robots, state.balls, state.time)
+
+    def results(self, verdict: Verdict) -> tuple[Floats, Floats, Floats]:
+        terms = -verdict.terms[:, _CONCEDED]
+        return np.repeat(terms.sum(axis=1, keepdims=True), self.spec.players, axis=1), terms, verdict.counts.copy()

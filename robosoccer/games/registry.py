@@ -1,0 +1,169 @@
+"""Every game's sides, roles, metrics and scripted teams. Nothing else knows a game by its name.
+
+Code is named as `module:name`, so importing this loads no simulator.
+"""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from robosoccer.core.errors import RobosoccerError, unknown_name
+from robosoccer.core.settings import checked, plain_keys
+from robosoccer.games import metrics
+from robosoccer.games.classic.settings import ClassicKeepawaySettings
+from robosoccer.games.free_kick.settings import FreeKickSettings
+from robosoccer.games.keepaway.settings import KeepawaySettings
+from robosoccer.games.metrics import Metric
+from robosoccer.games.settings import GameSettings, NaoGameSettings
+
+MAX_WORLDS = {"bullet": 64, "planar": 65_536, "classic": 65_536}  # a PyBullet client takes about 30 MB
+
+
+class SideEntry(NamedTuple):
+    name: str
+    role: str  # one of its players, as PettingZoo names them
+    metric: Metric | None  # None where only the task knows
+    discrete: bool | None = None  # the kind of its actions, likewise
+    scripts: Mapping[str, str] = {}  # its scripted teams by name
+    default: str = ""  # the one that plays unless `against` names another
+    features: Mapping[str, str] = {}  # what `team.features` can name, beside "raw"
+    macros: str = ""  # a few of its continuous actions, for learners that pick from a list
+    learns: bool = True
+
+
+class GameEntry(NamedTuple):
+    settings: type[GameSettings]
+    rules: str  # a `Task`, or a whole `Game` if it has physics of its own
+    sides: tuple[SideEntry, ...]
+    gymnasium_id: str = ""
+    render_fps: int = 2  # decisions a second, if only typically
+    symmetric: bool = False  # any policy can play either side
+
+
+_KEEPERS = SideEntry(
+    name="keepers",
+    role="keeper",
+    metric=metrics.POSSESSION,
+    discrete=True,
+    scripts={
+        "hold": "robosoccer.policies.keepers:HoldKeepers",
+        "random": "robosoccer.policies.keepers:RandomKeepers",
+        "hand-coded": "robosoccer.policies.keepers:HandCodedKeepers",
+    },
+    default="hand-coded",
+    features={"scaled": "robosoccer.games.keepaway.features:SCALED"},
+)
+_TAKERS = SideEntry(
+    name="takers",
+    role="taker",
+    metric=metrics.TURNOVER_RATE,
+    scripts={"takers": "robosoccer.policies.takers:Takers"},
+    default="takers",
+    learns=False,
+)
+_ATTACK = SideEntry(
+    name="attack",
+    role="attacker",
+    metric=metrics.GOAL_RATE,
+    discrete=False,
+    scripts={
+        "random": "robosoccer.policies.attackers:RandomAttackers",
+        "shoot": "robosoccer.policies.attackers:ShootingAttackers",
+        "scripted": "robosoccer.policies.attackers:PassingAttackers",
+    },
+    default="scripted",
+    features={"egocentric": "robosoccer.games.free_kick.features:ATTACK"},
+    macros="robosoccer.policies.macros:MACROS",
+)
+_DEFENCE = SideEntry(
+    name="defence",
+    role="defender",
+    metric=metrics.STOP_RATE,
+    discrete=False,
+    scripts={"defence-basic": "robosoccer.policies.defenders:BasicDefence"},
+    default="defence-basic",
+    features={"egocentric": "robosoccer.games.free_kick.features:DEFENCE"},
+    macros=_ATTACK.macros,
+)
+
+GAMES = {
+    "free-kick": GameEntry(
+        FreeKickSettings, "robosoccer.games.free_kick.task:FreeKick", (_ATTACK, _DEFENCE), "robosoccer/FreeKick-v0", 1
+    ),
+    "keepaway": GameEntry(
+        KeepawaySettings, "robosoccer.games.keepaway.task:Keepaway", (_KEEPERS, _TAKERS), "robosoccer/Keepaway-v0"
+    ),
+    "classic-keepaway": GameEntry(
+        ClassicKeepawaySettings,
+        "robosoccer.games.classic.game:ClassicKeepaway",
+        (_KEEPERS,),  # the benchmark's takers are part of it
+        "robosoccer/ClassicKeepaway-v0",
+        5,
+    ),
+}
+# A game with a name of the user's, whose `task` says the rest.
+_OWN_GAME = GameEntry(NaoGameSettings, "", (SideEntry("players", "player", None),))
+
+
+def game_entry(settings: GameSettings) -> GameEntry:
+    return GAMES.get(settings.name, _OWN_GAME)
+
+
+def side_index(settings: GameSettings) -> int:
+    names = [side.name for side in game_entry(settings).sides]
+    if settings.side and settings.side not in names:
+        raise unknown_name("game.side", settings.side, names)
+    return names.index(settings.side) if settings.side else 0
+
+
+def side_entry(settings: GameSettings) -> SideEntry:
+    return game_entry(settings).sides[side_index(settings)]
+
+
+def default_opponent(settings: GameSettings) -> str:
+    """A built-in policy's name, or "" if the game has one side."""
+    sides = game_entry(settings).sides
+    return f"{settings.name}/{sides[1 - side_index(settings)].default}" if len(sides) > 1 else ""
+
+
+def game_settings(table: Mapping[str, Any]) -> GameSettings:
+    """The settings in a `[game]` table, whose `name` says which game they are for. With a `task`, any name will do."""
+    plain = plain_keys(table)
+    if "name" not in plain:
+        raise RobosoccerError(f"game.name is missing; it is one of {', '.join(GAMES)}")
+    name = plain["name"] = str(plain["name"]).lower()
+    if name not in GAMES and not ("task" in plain and name.replace("-", "_").isidentifier()):
+        raise unknown_name("game", name, GAMES)
+    settings = checked(GAMES.get(name, _OWN_GAME).settings, plain, "game")
+    if not default_opponent(settings) and settings.against:
+        raise RobosoccerError(f"{name} has its opponents built in, so it cannot be played against another policy")
+    return settings
+
+
+def settings_table(settings: GameSettings) -> dict[str, Any]:
+    """Every setting as JSON holds it, with the side and the opponent spelled out, so that equal games are equal."""
+    spelled = {"side": side_entry(settings).name, "against": settings.against or default_opponent(settings)}
+    return settings.model_dump(mode="json") | spelled
+
+
+def changed_settings(settings: GameSettings, base: GameSettings | None = None) -> dict[str, Any]:
+    """The settings that differ from those of `base`, or from the game's defaults."""
+    before = settings_table(base or game_entry(settings).settings(name=settings.name))
+    return {key: value for key, value in settings_table(settings).items() if before.get(key) != value}
+
+
+def require_same_side(policy: str, made_for: GameSettings, played: GameSettings) -> None:
+    """Refuse a policy that was made for another game, or for its other side."""
+    if played.name != made_for.name:
+        raise RobosoccerError(f"{policy} is a policy for {made_for.name}, not for {played.name}")
+    if not game_entry(played).symmetric and side_index(made_for) != side_index(played):
+        raise RobosoccerError(f"{policy} plays the {side_entry(made_for).name}, not the {side_entry(played).name}")
+
+
+def engine_for(settings: GameSettings, engine: str | None) -> str:
+    """`engine` if the game runs on it; for None, the game's default."""
+    name = settings.engines[0] if engine is None else engine.lower()
+    if name not in MAX_WORLDS:
+        raise unknown_name("engine", name, settings.engines)
+    if name not in settings.engines:
+        raise RobosoccerError(f"{settings.name} does not run on {name}, only on {' or '.join(settings.engines)}")
+    return name
