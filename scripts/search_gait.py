@@ -24,7 +24,7 @@ def tuning_at(point: np.ndarray) -> Tuning:
 
 
 def cost(tuning: Tuning, seed: int) -> float:
-    engine, total = BulletEngine(1, 1, None, tuning), 0.0
+    engine, total = BulletEngine(1, 1, (), tuning), 0.0
     for walk in range(WALKS):
         steps, fell = walk_about(engine, np.random.default_rng([seed, walk]))
         total += np.sqrt(np.mean((steps[:, -3:] / TOLERATED) ** 2)) + FALL * fell

@@ -3,11 +3,12 @@
 from robosoccer.core.arrays import Bools, Record, Records
 from robosoccer.core.geometry import cross, direction, dot, length
 from robosoccer.core.kernel import kernel
-from robosoccer.core.state import Motion
+from robosoccer.core.state import Motion, is_down
 
 GOAL_CLEARANCE = 0.2  # m that robots stay in front of the goal line
 _DEPTH, _BREADTH = 0.11, 0.165  # m from a robot's position to its toes, and to its swaying arms
 _LYING = 0.33  # m, for a fallen one
+_SQUATTING = 0.2  # and for one that blocks
 _MARGIN = 0.05  # m at which robots stop
 _BRAKING = 1.0  # m/s of approach allowed for each metre still free
 _NOTICE = 0.9  # m beyond which no limit can bind
@@ -15,8 +16,10 @@ _NOTICE = 0.9  # m beyond which no limit can bind
 
 @kernel
 def _extent(robot: Record, towards: complex) -> float:
-    if robot.motion == Motion.FALLEN:
+    if is_down(robot):
         return _LYING
+    if robot.motion == Motion.BLOCKING:
+        return _SQUATTING
     return _DEPTH + (_BREADTH - _DEPTH) * cross(robot.facing, towards) ** 2
 
 
@@ -30,8 +33,11 @@ def _limit(order: Record, robot: Record, towards: complex, allowed: float) -> No
 
 
 @kernel
-def keep_clear(robots: Records, orders: Records, active: Bools, goal_line: float) -> None:
-    """Trim `orders` [W, R] in place. Nobody is made to give way before a touch, so nobody can be herded."""
+def keep_clear(robots: Records, orders: Records, active: Bools, goals: tuple[float, float]) -> None:
+    """Trim `orders` [W, R] in place; `goals` is `field.ends`.
+
+    Nobody is made to give way before a touch, so nobody can be herded.
+    """
     for world in range(len(active)):
         if not active[world]:
             continue
@@ -43,6 +49,7 @@ def keep_clear(robots: Records, orders: Records, active: Bools, goal_line: float
                     towards = direction(apart)
                     gap = length(apart) - _extent(robot, towards) - _extent(robots[world, j], towards)
                     _limit(order, robot, towards, _BRAKING * (max(gap - _MARGIN, 0.0) + 2 * min(gap, 0.0)))
-            room = goal_line - GOAL_CLEARANCE - robot.position.real
+            outward = 1.0 if goals[1] - robot.position.real < robot.position.real - goals[0] else -1.0
+            room = min(goals[1] - GOAL_CLEARANCE - robot.position.real, robot.position.real - goals[0] - GOAL_CLEARANCE)
             if room < _NOTICE:
-                _limit(order, robot, complex(1.0, 0.0), _BRAKING * room)
+                _limit(order, robot, complex(outward, 0.0), _BRAKING * room)

@@ -6,7 +6,7 @@ from robosoccer.behavior.skills import chase, walk_to
 from robosoccer.core.arrays import Record, Records
 from robosoccer.core.geometry import cross, direction, dot, length
 from robosoccer.core.kernel import kernel
-from robosoccer.core.state import Motion
+from robosoccer.core.state import is_down
 
 # m between two robots' positions. Both are just more than `avoidance` leaves between robots side by side.
 _BERTH = 0.39
@@ -38,7 +38,7 @@ def clear_way(robots: Records, me: int, target: complex, short: float) -> comple
         blocker, blocker_berth = complex(math.inf, 0.0), 0.0
         for other in range(len(robots)):
             obstacle = robots[other].position - here
-            berth = _BERTH_OF_FALLEN if robots[other].motion == Motion.FALLEN else _BERTH
+            berth = _BERTH_OF_FALLEN if is_down(robots[other]) else _BERTH
             if dot(obstacle, obstacle) < min(dot(blocker, blocker), (distance + berth) ** 2) and in_the_way(
                 obstacle, way, distance, berth
             ):

@@ -8,7 +8,7 @@ from robosoccer.behavior.skills import chase
 from robosoccer.core.arrays import Ints, Record, Records
 from robosoccer.core.geometry import bearing, cross, direction, dot, length, unit
 from robosoccer.core.kernel import kernel
-from robosoccer.core.state import Motion
+from robosoccer.core.state import is_down
 
 TAKING_DISTANCE = 0.3  # m from a taker's position to the ball's centre
 NOBODY = -1
@@ -63,7 +63,7 @@ def press(orders: Records, robots: Records, ball: Record, on_ball: int, marks: I
         here, nearer, partner = robots[me].position, 0, 0j
         for other in range(keepers, len(robots)):
             there = robots[other].position
-            if length(there - ball.position) < length(here - ball.position) and robots[other].motion != Motion.FALLEN:
+            if length(there - ball.position) < length(here - ball.position) and not is_down(robots[other]):
                 nearer, partner = nearer + 1, there
         marked, nearest = NOBODY, math.inf
         for keeper in range(keepers if nearer >= _CHASERS else 0):

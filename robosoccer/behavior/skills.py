@@ -5,6 +5,7 @@ import math
 from robosoccer.core.arrays import Record
 from robosoccer.core.geometry import bearing, clip, length, wrap
 from robosoccer.core.kernel import kernel
+from robosoccer.core.state import Request
 from robosoccer.engines import gait
 
 # Gains in 1/s. A walk answers a command about 0.3 s late, and overshoots with higher ones.
@@ -16,13 +17,14 @@ _FACING = 0.08  # rad
 
 @kernel
 def stand(order: Record) -> None:
-    order.walk, order.turn, order.kick = 0j, 0.0, 0.0
+    order.walk, order.turn, order.kick, order.request = 0j, 0.0, 0.0, Request.WALK.value
 
 
 @kernel
 def kick(order: Record, aim: float, roll: float) -> None:
     """Step up to the ball and send it `roll` metres along `aim`. Repeat it until the robot's `kicks` goes up."""
-    order.walk, order.turn, order.kick, order.aim = 0j, 0.0, roll, aim
+    stand(order)
+    order.kick, order.aim = roll, aim
 
 
 @kernel

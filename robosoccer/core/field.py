@@ -1,5 +1,7 @@
 """The pitch and ball of the RoboCup Standard Platform League, 2018 rules. Metres; distances run to line centres."""
 
+import math
+
 LENGTH = 9.0
 WIDTH = 6.0
 BORDER = 0.7  # carpet beyond the lines
@@ -21,3 +23,9 @@ BALL_RADIUS = 0.05
 BALL_MASS = 0.045  # kg
 BALL_SLOWING = 0.35  # m/s^2 while it rolls, as SPL teams assume on turf
 FREE_KICK_DISTANCE = 0.75  # opponents keep this far from the ball until the kick is taken
+
+
+def ends(goal_lines: tuple[float, ...]) -> tuple[float, float]:
+    """For kernels: the x of the goal line towards -x and of that towards +x, infinite where there is no goal."""
+    behind, ahead = [x for x in goal_lines if x < 0], [x for x in goal_lines if x > 0]
+    return float(max(behind, default=-math.inf)), float(min(ahead, default=math.inf))

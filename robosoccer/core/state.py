@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from robosoccer.core.arrays import Bools, Floats, Ints, Records
+from robosoccer.core.arrays import Bools, Floats, Ints, Record, Records
+from robosoccer.core.kernel import kernel
 
 TICK = 0.1  # s between two commands
 
@@ -18,7 +19,20 @@ class Motion(IntEnum):
     WALKING = 1
     LINING_UP = 2  # stepping up to the ball for a kick, which can still be called off
     STRIKING = 3  # the last step before a kick, and the kick: neither can be called off
-    FALLEN = 4
+    FALLEN = 4  # toppling, or lying still
+    GETTING_UP = 5
+    BLOCKING = 6  # going into a wide squat, holding it, or rising from it
+    DIVING = 7  # in the air or lying stretched out; it gets up next
+
+
+class Request(IntEnum):
+    """What kind of motion an order asks for."""
+
+    WALK = 0  # walk or, if `kick` is set, line up and kick
+    QUICK_KICK = 1  # walk up to the ball and kick it in stride, by `kick` and `aim`
+    BLOCK = 2  # squat with the feet wide apart, for as long as this is asked
+    DIVE_LEFT = 3  # to the robot's own left
+    DIVE_RIGHT = 4
 
 
 ROBOT = np.dtype(
@@ -35,7 +49,19 @@ ROBOT = np.dtype(
     align=True,
 )
 BALL = np.dtype([("position", "c16"), ("velocity", "c16"), ("last_touch", "i8")], align=True)
-ORDER = np.dtype([("walk", "c16"), ("turn", "f8"), ("kick", "f8"), ("aim", "f8")], align=True)
+ORDER = np.dtype([("walk", "c16"), ("turn", "f8"), ("kick", "f8"), ("aim", "f8"), ("request", "i8")], align=True)
+
+
+@kernel
+def is_down(robot: Record) -> bool:
+    """Whether it is off its feet: fallen, getting up or diving."""
+    return bool(robot.motion >= Motion.FALLEN and robot.motion != Motion.BLOCKING)
+
+
+@kernel
+def is_busy(robot: Record) -> bool:
+    """Whether it is in a motion that no order can call off: down, blocking or striking."""
+    return bool(robot.motion >= Motion.STRIKING)
 
 
 def _floats(records: Records, first: int, count: int) -> Floats:
@@ -67,6 +93,7 @@ class Command:
         self.walk: Floats = _floats(self.orders, 0, 3)  # [W, R, 3] forward and left in m/s, turn in rad/s
         self.kick: Floats = self.orders["kick"]  # [W, R] m that the ball should roll; 0 for no kick
         self.aim: Floats = self.orders["aim"]  # [W, R] direction of the kick in the field frame, rad
+        self.request: Ints = self.orders["request"]  # [W, R] a Request
 
 
 class Placement(NamedTuple):
@@ -75,3 +102,14 @@ class Placement(NamedTuple):
     poses: Floats  # [n, R, 3] x, y, heading
     ball: Floats  # [n, 2]
     ball_velocity: Floats | None = None  # [n, 2] m/s, to stage a situation in a test; games start with a still ball
+
+
+class Bodies(NamedTuple):
+    """One world as it is this instant, for drawing. Engines without joints leave out the last three."""
+
+    time: float
+    poses: Floats  # [R, 3]
+    ball: Floats  # [3]
+    torsos: Floats | None = None  # [R, 7] position and xyzw quaternion
+    joints: Floats | None = None  # [R, 12] rad
+    ball_orientation: Floats | None = None  # [4] xyzw

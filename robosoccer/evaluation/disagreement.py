@@ -83,9 +83,9 @@ def _record(match: OneSide, policy: Policy, seed: int) -> tuple[Episode, Moments
     return episode, Moments(*(np.concatenate(part) for part in zip(*ticks.values(), strict=True)))
 
 
-def _replay(truth: Moments, goal_line: float | None, first_seed: int) -> Moments:
+def _replay(truth: Moments, goal_lines: tuple[float, ...], first_seed: int) -> Moments:
     replays, _, robots = truth.robots.shape
-    engine, command = PlanarEngine(replays, robots, goal_line), Command(replays, robots)
+    engine, command = PlanarEngine(replays, robots, goal_lines), Command(replays, robots)
     engine.take_over(truth.robots[:, 0], truth.strides[:, 0], truth.balls[:, 0], first_seed + np.arange(replays))
     result = Moments(*(part.copy() for part in truth))
     for tick in range(1, HORIZON + 1):
@@ -158,7 +158,7 @@ def compare_engines(
     if not windows:
         raise RobosoccerError(f"no episode lasted the {HORIZON * TICK:g} s that a comparison takes")
     truth = Moments(*(np.stack(part) for part in zip(*windows, strict=True)))
-    twin, other = (_replay(truth, match.spec.arena.goal_line, first) for first in (0, len(windows)))
+    twin, other = (_replay(truth, match.spec.arena.goal_lines, first) for first in (0, len(windows)))
 
     def summary(values: Floats) -> tuple[float, float]:
         return float(np.median(values)), float(np.quantile(values, 0.9))

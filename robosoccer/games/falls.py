@@ -23,12 +23,13 @@ def count_falls(robots: Records, active: Bools, lying: Ints, falls: Ints, patien
     return overdue
 
 
-def free_spot(state: State, world: int, robot: int, goal_line: float) -> Floats:
+def free_spot(state: State, world: int, robot: int, goals: tuple[float, float]) -> Floats:
     """[3] the pose nearest to where the robot lies that is clear of the ball, the goal and the other robots."""
     positions = state.robots["position"][world]
     taken = np.append(np.delete(positions, robot), state.balls["position"][world])
     rings = np.arange(0, _ROOM * (len(taken) + 2), 0.1)[:, None] * np.exp(1j * np.arange(16) * np.pi / 8)
     spots = positions[robot] + rings.ravel()
-    clear = (abs(spots[:, None] - taken).min(axis=1) > _ROOM) & (spots.real < goal_line - GOAL_CLEARANCE)
+    clear = abs(spots[:, None] - taken).min(axis=1) > _ROOM
+    clear &= (goals[0] + GOAL_CLEARANCE < spots.real) & (spots.real < goals[1] - GOAL_CLEARANCE)
     spot = spots[clear.argmax()]
     return np.array([spot.real, spot.imag, state.poses[world, robot, 2]])

@@ -1,6 +1,5 @@
 """A task played on an engine: the one tick loop."""
 
-import math
 from collections.abc import Callable, Sequence
 from itertools import zip_longest
 
@@ -10,9 +9,10 @@ from numpy.typing import ArrayLike
 from robosoccer.behavior.avoidance import keep_clear
 from robosoccer.core.arrays import Bools, Floats, Ints
 from robosoccer.core.errors import RobosoccerError, unknown_name
+from robosoccer.core.field import ends
 from robosoccer.core.kernel import kernel
 from robosoccer.core.plugins import load_plugin
-from robosoccer.core.state import TICK, Command, Motion, Placement
+from robosoccer.core.state import TICK, Command, Motion, Placement, Request
 from robosoccer.engines.engine import make_engine
 from robosoccer.games.falls import count_falls, free_spot
 from robosoccer.games.game import ENDINGS, Snapshot, Spec, Turn, checked_actions, checked_starts
@@ -32,6 +32,23 @@ def _pause(active: Bools, deciding: Bools, outcome: Ints) -> bool:
             deciding[world, player] &= outcome[world] == 0
             active[world] &= outcome[world] == 0 and not deciding[world, player]
     return bool(active.any())
+
+
+@kernel
+def _anything_to_place(move_ball: Bools, move_robot: Bools) -> bool:
+    return bool(np.count_nonzero(move_ball) + np.count_nonzero(move_robot.ravel()))
+
+
+@kernel
+def _finite(move_ball: Bools, ball_spot: Floats, move_robot: Bools, robot_spot: Floats) -> bool:
+    total = 0.0
+    for world in range(len(move_ball)):
+        if move_ball[world]:
+            total += ball_spot[world, 0] + ball_spot[world, 1]
+        for i in range(move_robot.shape[1]):
+            if move_robot[world, i]:
+                total += robot_spot[world, i, 0] + robot_spot[world, i, 1] + robot_spot[world, i, 2]
+    return bool(np.isfinite(total))
 
 
 def _require_shape(what: str, array: Floats, shape: tuple[int, ...]) -> None:
@@ -83,11 +100,11 @@ class Match:
         self._opponents = load_plugin(settings.opponents, "state", "command") if settings.opponents else None
         self._reward = load_plugin(settings.reward, "state", "turn") if settings.reward else None
         self.specs = [self._spec(index) for index in range(len(self._sides))]
-        goal_line = task.spec.arena.goal_line
-        self.engine = make_engine(engine, worlds, task.spec.robots, goal_line, settings.calibration)
+        goal_lines = task.spec.arena.goal_lines
+        self.engine = make_engine(engine, worlds, task.spec.robots, goal_lines, settings.calibration)
         self.state = self.engine.state
         self.on_frame: Callable[[], None] | None = None
-        self._goal_line = goal_line or math.inf
+        self._goals = ends(goal_lines)
         self.command = Command(worlds, task.spec.robots)
         self._verdict = Verdict(worlds, task.spec)
         self._began: Floats | None = None  # [W] when the last step did; None after a reset
@@ -149,20 +166,32 @@ class Match:
                 team.control(state, active, command)
             if self._opponents:
                 self._let_user_opponents_play()
-            keep_clear(state.robots, command.orders, active, self._goal_line)
+            keep_clear(state.robots, command.orders, active, self._goals)
             self.engine.step(command, active, self.on_frame)
             if count_falls(state.robots, active, self._lying, self._falls, self._patience):
                 for world, robot in np.argwhere(self._lying > self._patience).tolist():
-                    self.engine.stand_up(world, robot, free_spot(state, world, robot, self._goal_line))
-                    self._lying[world, robot] = 0
+                    self._verdict.move_robot[world, robot] = True
+                    self._verdict.robot_spot[world, robot] = free_spot(state, world, robot, self._goals)
+                    self._place()
             if not self._judge(active):
                 return
 
     def _judge(self, active: Bools) -> bool:
         self.task.judge(self.state, active, self._verdict)
-        if self.on_frame:
+        if self.on_frame:  # before the referee takes the ball out of the net
             self.on_frame()
+        if _anything_to_place(self._verdict.move_ball, self._verdict.move_robot):
+            self._place()
         return _pause(active, self._verdict.deciding, self._verdict.outcome)
+
+    def _place(self) -> None:
+        verdict = self._verdict
+        if not _finite(verdict.move_ball, verdict.ball_spot, verdict.move_robot, verdict.robot_spot):
+            raise RobosoccerError("game.task: judge placed a robot or the ball at NaN or infinity")
+        self.engine.move_robots(verdict.move_robot, verdict.robot_spot)
+        self.engine.move_balls(verdict.move_ball, verdict.ball_spot)
+        self._lying[verdict.move_robot] = 0
+        verdict.move_ball[:] = verdict.move_robot[:] = False
 
     def _deciding(self, side: int) -> Bools:
         if side == 0:
@@ -198,9 +227,10 @@ class Match:
     def _let_user_opponents_play(self) -> None:
         assert self._opponents
         command, players = self.command, self.task.spec.players
-        own = command.orders[:, :players].copy()
+        before = command.orders.copy()
+        command.request[:] = Request.WALK  # a function that knows only walks and kicks must get just those
         self._opponents(self.state, command)
-        command.orders[:, :players] = own
+        command.orders[:, :players] = before[:, :players]
         if not all(np.isfinite(part).all() for part in (command.walk, command.kick, command.aim)):
             raise RobosoccerError("the game.opponents function ordered NaN or infinity")
 
@@ -221,11 +251,15 @@ class Match:
         )
         theirs = [""] * self.task.spec.players + (away[0] if away else [])
         doing = [own or other for own, other in zip_longest(home, theirs, fillvalue="")]  # the task's words go first
-        down = state.motion[world] == Motion.FALLEN
+        for robot, motion in enumerate(state.motion[world, : len(doing)].tolist()):
+            if motion == Motion.DIVING:
+                doing[robot] = "diving left" if self.engine.strides[world, robot]["side"] > 0 else "diving right"
+            elif motion >= Motion.FALLEN:
+                doing[robot] = Motion(motion).name.lower().replace("_", " ")
         return Snapshot(
             last_touch=int(state.last_touch[world]),
             kicks=state.kicks[world].copy(),
-            activities=tuple("fallen" if fallen else word for fallen, word in zip(down, doing, strict=False)),
+            activities=tuple(doing[: self.task.spec.robots]),
             counts=self._verdict.counts[world].copy() if self.task.spec.counts else None,
             **self.engine.bodies(world)._asdict(),
         )

@@ -19,6 +19,11 @@ class Verdict:
         self.terms: Floats = np.zeros((worlds, len(spec.reward_terms)))  # [W, terms] their sum is the team's reward
         self.passes: Ints = np.zeros(worlds, np.int64)  # [W] completed so far
         self.counts: Floats = np.zeros((worlds, len(spec.counts)))  # [W, counts] the task's own tallies so far
+        # What the referee places in mid-episode. The match does it right after `judge`, and clears the two flags.
+        self.move_ball: Bools = np.zeros(worlds, bool)  # [W] lay the ball, still and untouched,
+        self.ball_spot: Floats = np.zeros((worlds, 2))  # [W, 2] here
+        self.move_robot: Bools = np.zeros((worlds, spec.robots), bool)  # [W, R] stand these robots
+        self.robot_spot: Floats = np.zeros((worlds, spec.robots, 3))  # [W, R, 3] at this x, y and heading
 
 
 class Side(Protocol):

@@ -16,14 +16,14 @@ both_engines = pytest.mark.parametrize("engine", ["planar", "bullet"])
 
 def drill(engine, poses, seconds=0, skill=None, ball=(0, 0), ball_velocity=(0, 0)):
     """The robots and the ball after `skill(orders, robots, ball)` has given the orders for `seconds`."""
-    physics, command, active = make_engine(engine, 1, len(poses), None), Command(1, len(poses)), np.ones(1, bool)
+    physics, command, active = make_engine(engine, 1, len(poses), ()), Command(1, len(poses)), np.ones(1, bool)
     placement = Placement(*(np.array([part], float) for part in (poses, ball, ball_velocity)))
     physics.place(np.array([0]), np.array([1]), placement)
     robots, balls = physics.state.robots, physics.state.balls
     for _ in range(round(10 * seconds)):
         if skill:
             skill(command.orders[0], robots[0], balls[0])
-        keep_clear(robots, command.orders, active, np.inf)
+        keep_clear(robots, command.orders, active, (-np.inf, np.inf))
         physics.step(command, active)
     physics.close()
     assert Motion.FALLEN not in robots["motion"]

@@ -37,7 +37,7 @@ def name(request):
 @pytest.fixture
 def rink(name):
     def stage(*poses, ball=FAR, velocity=(0, 0)):
-        return Rink(make_engine(name, 1, len(poses), 4.5), poses, ball, velocity)
+        return Rink(make_engine(name, 1, len(poses), (4.5, -4.5)), poses, ball, velocity)
 
     return stage
 
@@ -101,10 +101,11 @@ def test_a_fast_ball_is_stopped_by_feet_and_the_touch_is_reported(rink):
     assert (game.state.last_touch[0], game.state.touched[0, 1]) == (1, False)
 
 
-def test_a_post_sends_the_ball_back(rink):
-    game = rink((0, 0, 0), ball=(4.0, 0.8), velocity=(1.5, 0))
+@pytest.mark.parametrize("end", [1, -1])
+def test_a_post_sends_the_ball_back(rink, end):
+    game = rink((0, 0, 0), ball=(4.0 * end, 0.8), velocity=(1.5 * end, 0))
     game.run(2)
-    assert game.state.ball[0, 0] < 4.42
+    assert game.state.ball[0, 0] * end < 4.42
 
 
 def test_robots_that_walk_into_each_other_topple_and_can_be_stood_up(rink):
@@ -115,7 +116,7 @@ def test_robots_that_walk_into_each_other_topple_and_can_be_stood_up(rink):
     game.command.walk[:] = 0
     game.run(1)
     assert game.state.motion[0, fallen] == Motion.FALLEN
-    game.engine.stand_up(0, fallen, np.array([2.0, 2.0, 0.0]))
+    game.engine.move_robots(np.arange(2)[None] == fallen, np.tile([2.0, 2.0, 0.0], (1, 2, 1)))
     game.command.walk[0, fallen, 0] = 0.2
     game.run(2)
     assert game.state.poses[0, fallen, :2] == pytest.approx((2.35, 2), abs=0.1)
@@ -136,7 +137,7 @@ def test_a_scramble_repeats_bit_for_bit_after_another_that_stopped_in_mid_kick(r
 
 
 def test_only_active_worlds_move(name):
-    with closing(make_engine(name, 2, 1, None)) as engine:
+    with closing(make_engine(name, 2, 1, ())) as engine:
         engine.place(np.arange(2), np.arange(2), Placement(np.zeros((2, 1, 3)), np.ones((2, 2)), np.ones((2, 2))))
         command = Command(2, 1)
         command.walk[..., 0] = 0.2

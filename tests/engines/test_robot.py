@@ -22,7 +22,7 @@ ROOT = Path(__file__).parents[2]
 
 @pytest.fixture(scope="module")
 def world():
-    return World(1, None)
+    return World(1, ())
 
 
 def test_the_stored_model_is_what_its_script_makes():
@@ -54,7 +54,7 @@ def test_inverse_kinematics_puts_a_level_foot_where_asked(world, side, x, y, hei
 
 def walk_up_and_kick(seconds, torso_mass=None):
     """The engine's final state, and every joint's speed and torque [2, 12, frames]."""
-    engine, command, samples = BulletEngine(1, 1, None), Command(1, 1), []
+    engine, command, samples = BulletEngine(1, 1, ()), Command(1, 1), []
     engine.place(np.arange(1), np.arange(1), Placement(np.zeros((1, 1, 3)), np.array([[0.6, 0.1]])))
     command.kick[:] = 4.0
     robot, client = engine._worlds[0].robots[0], engine._worlds[0].client
@@ -84,7 +84,7 @@ def test_nothing_but_the_motors_holds_the_robot_up():
 
 
 def test_stopping_and_starting_does_not_rock_the_robot():
-    engine, command, rng, tilts = BulletEngine(1, 1, None), Command(1, 1), np.random.default_rng(0), []
+    engine, command, rng, tilts = BulletEngine(1, 1, ()), Command(1, 1), np.random.default_rng(0), []
     engine.place(np.arange(1), np.arange(1), Placement(np.zeros((1, 1, 3)), np.array([[20.0, 20.0]])))
     for spell in range(160):
         command.walk[0, 0] = spell % 2 * rng.choice([-1, 0, 1], 3) * TOP_SPEEDS
@@ -95,6 +95,6 @@ def test_stopping_and_starting_does_not_rock_the_robot():
 
 
 def test_pybullet_prints_nothing():
-    code = "from robosoccer.engines.bullet.world import World; World(1, 4.5).advance(True)"
+    code = "from robosoccer.engines.bullet.world import World; World(1, (4.5,)).advance(True)"
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)
     assert result.stdout + result.stderr == b""

@@ -6,11 +6,10 @@ import numpy as np
 
 from robosoccer.core.arrays import Bools, Floats, Ints, Records
 from robosoccer.core.nao import JOINTS
-from robosoccer.core.state import TICK, Command, Motion, Placement, State
+from robosoccer.core.state import TICK, Bodies, Command, Motion, Placement, State
 from robosoccer.engines.bullet.tuning import TUNING, Tuning
 from robosoccer.engines.bullet.walk import BALANCE, drive, locate, stand_still
 from robosoccer.engines.bullet.world import World
-from robosoccer.engines.engine import Bodies
 from robosoccer.engines.footsteps import STRIDE
 from robosoccer.engines.gait import FRAME, FRAMES_PER_TICK
 
@@ -18,10 +17,10 @@ _REACH = 0.6  # m from a robot's position to its farthest part, even lying down
 
 
 class BulletEngine:
-    def __init__(self, worlds: int, robots: int, goal_line: float | None, tuning: Tuning = TUNING) -> None:
+    def __init__(self, worlds: int, robots: int, goal_lines: tuple[float, ...], tuning: Tuning = TUNING) -> None:
         self.state = State(worlds, robots)
         self.strides: Records = np.zeros((worlds, robots), STRIDE)
-        self._goal_line, self._tuning, self._tuning_record = goal_line, tuning, tuning.record()
+        self._goal_lines, self._tuning, self._tuning_record = goal_lines, tuning, tuning.record()
         self._worlds: dict[int, World] = {}
         self._balances = np.zeros((worlds, robots), BALANCE)
         self._sensed = np.zeros((worlds, robots, 10))
@@ -33,16 +32,25 @@ class BulletEngine:
         for row, world in enumerate(worlds.tolist()):
             if world in self._worlds:
                 self._worlds[world].close()
-            self._worlds[world] = World(state.robots.shape[1], self._goal_line)
+            self._worlds[world] = World(state.robots.shape[1], self._goal_lines)
             velocity = np.zeros(2) if placement.ball_velocity is None else placement.ball_velocity[row]
             self._worlds[world].place_ball(placement.ball[row], velocity)
             state.robots[world] = 0
             for robot, pose in enumerate(placement.poses[row]):
-                self.stand_up(world, robot, pose)
+                self._stand_up(world, robot, pose)
             state.ball[world], state.ball_velocity[world], state.last_touch[world] = placement.ball[row], velocity, -1
             state.time[world] = self._frames[world] = 0
 
-    def stand_up(self, world: int, robot: int, pose: Floats) -> None:
+    def move_robots(self, moved: Bools, poses: Floats) -> None:
+        for world, robot in np.argwhere(moved).tolist():
+            self._stand_up(world, robot, poses[world, robot])
+
+    def move_balls(self, moved: Bools, spots: Floats) -> None:
+        for world in np.flatnonzero(moved).tolist():
+            self._worlds[world].place_ball(spots[world], np.zeros(2))
+            self.state.balls[world] = complex(*spots[world]), 0j, -1
+
+    def _stand_up(self, world: int, robot: int, pose: Floats) -> None:
         angles = self._targets[world, robot]
         stand_still(self.strides[world], self._balances[world], robot, self._tuning_record, angles)
         self._worlds[world].place_robot(robot, pose, angles, self._tuning)

@@ -38,7 +38,7 @@ _GAINS = [1.0] * len(_MOTORS)
 class World:
     """Good for one episode: only a new client is free of the contacts and motor targets of the last."""
 
-    def __init__(self, robots: int, goal_line: float | None) -> None:
+    def __init__(self, robots: int, goal_lines: tuple[float, ...]) -> None:
         if robots > _MAX_ROBOTS:
             raise RobosoccerError(f"the bullet engine takes at most {_MAX_ROBOTS} robots, not {robots}")
         self.client = pybullet.connect(pybullet.DIRECT)
@@ -57,7 +57,7 @@ class World:
         self.robots = [self._load_robot(index) for index in range(robots)]
         # PyBullet places and reports a body by its centre of mass, not by its frame.
         self._chest = self._call(pybullet.getDynamicsInfo, self.robots[0], -1)[3]
-        if goal_line is not None:
+        for goal_line in goal_lines:
             self._build_goal(goal_line)
 
     def _call(self, function: Any, *arguments: Any, **keywords: Any) -> Any:
@@ -70,13 +70,18 @@ class World:
 
     def _build_goal(self, goal_line: float) -> None:
         """Posts, and nets that deaden the ball. No kick rises to the bar."""
-        front, depth, height = goal_line + field.POST_SETBACK, field.GOAL_DEPTH / 2, field.GOAL_HEIGHT / 2
+        outward, depth, height = math.copysign(1, goal_line), field.GOAL_DEPTH / 2, field.GOAL_HEIGHT / 2
+        front = goal_line + outward * field.POST_SETBACK
         for y in (-field.POST_Y, field.POST_Y):
             self._fixture(
                 (front, y, height), _BOUNCE, pybullet.GEOM_CYLINDER, radius=field.POST_RADIUS, height=2 * height
             )
-            self._fixture((front + depth, y, height), 0.0, pybullet.GEOM_BOX, halfExtents=(depth, 0.01, height))
-        self._fixture((front + 2 * depth, 0, height), 0.0, pybullet.GEOM_BOX, halfExtents=(0.01, field.POST_Y, height))
+            self._fixture(
+                (front + outward * depth, y, height), 0.0, pybullet.GEOM_BOX, halfExtents=(depth, 0.01, height)
+            )
+        self._fixture(
+            (front + outward * 2 * depth, 0, height), 0.0, pybullet.GEOM_BOX, halfExtents=(0.01, field.POST_Y, height)
+        )
 
     def _load_robot(self, index: int) -> int:
         model = str(asset("robot", "nao.urdf"))

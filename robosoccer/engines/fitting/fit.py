@@ -69,7 +69,7 @@ def _fit_touches(fit: Calibration, guesses: dict[str, float], results: list[tupl
     def mismatch(values: np.ndarray) -> float:
         total = 0.0
         for drill, truth in results:
-            engine = PlanarEngine(len(drill.walk), 1, drills.GOAL_LINE, changed(values))
+            engine = PlanarEngine(len(drill.walk), 1, (drills.GOAL_LINE,), changed(values))
             runs = (resting_place(run_drill(drill, engine, seed)) for seed in (0, len(drill.walk)))
             total += _energy_distance(resting_place(truth), *runs)
         return total
@@ -86,7 +86,7 @@ def fit_planar(share: float = 1.0, on_trial: Callable[[], None] = lambda: None) 
 
     def on_bullet(stage: Callable[[np.random.Generator, int], Drill]) -> tuple[Drill, Trace]:
         drill = stage(rng, round(share * TRIALS[stage.__name__]))
-        engine = BulletEngine(1, drill.kick.shape[1], drills.GOAL_LINE)
+        engine = BulletEngine(1, drill.kick.shape[1], (drills.GOAL_LINE,))
         trace = run_one_by_one(drill, engine, on_trial)
         engine.close()
         return drill, trace

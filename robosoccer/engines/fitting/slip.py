@@ -43,7 +43,7 @@ def walk_about(engine: BulletEngine, rng: np.random.Generator) -> tuple[Floats, 
 
 
 def fit_slip(rng: np.random.Generator, walks: int, on_trial: Callable[[], None]) -> dict[str, Any]:
-    engine, results = BulletEngine(1, 1, None), []
+    engine, results = BulletEngine(1, 1, ()), []
     for _ in range(walks):
         results.append(walk_about(engine, rng))
         on_trial()

@@ -4,6 +4,8 @@ It is always taken to be rolling. The real one skids for about 0.1 s after a tou
 after the skid.
 """
 
+import math
+
 from robosoccer.core.arrays import Floats, Ints, Record
 from robosoccer.core.field import BALL_RADIUS, GOAL_DEPTH, POST_RADIUS, POST_SETBACK, POST_Y
 from robosoccer.core.geometry import clip, direction, dot, length, unit
@@ -93,10 +95,11 @@ def meet_feet(ball: Record, robot: Record, stride: Record, fit: Record, streams:
 @kernel
 def meet_goal(ball: Record, goal_line: float, fit: Record, streams: Ints, world: int) -> None:
     """Bounce off the nearer post, or stop in the back of the net."""
-    from_post = ball.position - complex(goal_line + POST_SETBACK, POST_Y if ball.position.imag > 0 else -POST_Y)
+    outward = math.copysign(1.0, goal_line)
+    from_post = ball.position - complex(goal_line + outward * POST_SETBACK, math.copysign(POST_Y, ball.position.imag))
     overlap = BALL_RADIUS + POST_RADIUS - length(from_post)
     if overlap > 0:
         ball.position += direction(from_post) * overlap
         _rebound(ball, direction(from_post), 0j, fit.post_rebound, fit, streams, world)
-    elif abs(ball.position.imag) < POST_Y and GOAL_DEPTH - BALL_RADIUS < from_post.real < GOAL_DEPTH:
+    elif abs(ball.position.imag) < POST_Y and GOAL_DEPTH - BALL_RADIUS < outward * from_post.real < GOAL_DEPTH:
         ball.velocity = 0j

@@ -1,17 +1,15 @@
 """The planar engine: all worlds advance in one compiled call."""
 
-import math
 from collections.abc import Callable
 
 import numpy as np
 
 from robosoccer.core.arrays import Bools, Floats, Ints, Record, Records
-from robosoccer.core.field import BALL_RADIUS
+from robosoccer.core.field import BALL_RADIUS, ends
 from robosoccer.core.geometry import direction, dot, length, unit, wrap
 from robosoccer.core.kernel import kernel
-from robosoccer.core.state import TICK, Command, Motion, Placement, State
+from robosoccer.core.state import TICK, Bodies, Command, Motion, Placement, State
 from robosoccer.core.streams import Purpose, new_streams, seed_streams, uniform
-from robosoccer.engines.engine import Bodies
 from robosoccer.engines.footsteps import STRIDE, Step, stand
 from robosoccer.engines.gait import FRAME, FRAMES_PER_TICK, STRIKE_FRAME
 from robosoccer.engines.planar.ball import meet_feet, meet_goal, roll, strike
@@ -39,6 +37,14 @@ def _stand_up_all(robots: Records, strides: Records, travels: Records, worlds: I
 
 
 @kernel
+def _move_robots(robots: Records, strides: Records, travels: Records, moved: Bools, poses: Floats) -> None:
+    for world in range(len(moved)):
+        for i in range(moved.shape[1]):
+            if moved[world, i]:
+                _stand_up(robots[world, i], strides[world, i], travels[world, i], poses[world, i])
+
+
+@kernel
 def _bump(a: Record, b: Record, fit: Record, streams: Ints, world: int) -> None:
     """Two robots in contact hold each other off, and either may topple."""
     apart = b.position - a.position
@@ -61,7 +67,7 @@ def _tick(
     active: Bools,
     fits: Records,
     streams: Ints,
-    goal_line: float,
+    goals: tuple[float, float],
 ) -> None:
     fit, count = fits[0], robots.shape[1]
     near = np.empty(count, np.bool_)
@@ -70,7 +76,7 @@ def _tick(
             continue
         ball = balls[world]
         reach = length(ball.velocity) * TICK
-        by_frames = ball.position.real + reach > goal_line - _GOAL_REACH
+        by_frames = not goals[0] + _GOAL_REACH + reach <= ball.position.real <= goals[1] - _GOAL_REACH - reach
         # Only what is near the ball needs the fine frames; the rest takes the tick in one go.
         for i in range(count):
             robot, stride = robots[world, i], strides[world, i]
@@ -95,8 +101,8 @@ def _tick(
                     touched |= strike(ball, robot, stride, fit, streams, world)
                 if touched:
                     robot.touched, ball.last_touch = True, i
-            if ball.position.real > goal_line - _GOAL_REACH:
-                meet_goal(ball, goal_line, fit, streams, world)
+            if not goals[0] + _GOAL_REACH <= ball.position.real <= goals[1] - _GOAL_REACH:
+                meet_goal(ball, goals[1] if ball.position.real > 0 else goals[0], fit, streams, world)
         if not by_frames:
             roll(ball, TICK, fit)
         for i in range(count):
@@ -119,11 +125,11 @@ def _resume_steps(robots: Records, strides: Records, travels: Records) -> None:
 
 
 class PlanarEngine:
-    def __init__(self, worlds: int, robots: int, goal_line: float | None, fit: Calibration | None = None) -> None:
+    def __init__(self, worlds: int, robots: int, goal_lines: tuple[float, ...], fit: Calibration | None = None) -> None:
         self.state = State(worlds, robots)
         self.strides: Records = np.zeros((worlds, robots), STRIDE)
         self._travels = np.zeros((worlds, robots), TRAVEL)
-        self._goal_line = math.inf if goal_line is None else goal_line
+        self._goals = ends(goal_lines)
         self._fit = (fit or stored_calibration()).record()
         self._streams = new_streams(worlds)
 
@@ -140,9 +146,12 @@ class PlanarEngine:
         seed_streams(self._streams, np.arange(len(seeds)), seeds, Purpose.PHYSICS)
         _resume_steps(self.state.robots, self.strides, self._travels)
 
-    def stand_up(self, world: int, robot: int, pose: Floats) -> None:
-        where = world, robot
-        _stand_up(self.state.robots[where], self.strides[where], self._travels[where], np.array(pose, float))
+    def move_robots(self, moved: Bools, poses: Floats) -> None:
+        _move_robots(self.state.robots, self.strides, self._travels, moved, poses)
+
+    def move_balls(self, moved: Bools, spots: Floats) -> None:
+        state, worlds = self.state, np.flatnonzero(moved)
+        state.ball[worlds], state.ball_velocity[worlds], state.last_touch[worlds] = spots[worlds], 0, -1
 
     def step(self, command: Command, active: Bools, on_frame: Callable[[], None] | None = None) -> None:
         state = self.state
@@ -156,7 +165,7 @@ class PlanarEngine:
             active,
             self._fit,
             self._streams,
-            self._goal_line,
+            self._goals,
         )
 
     def bodies(self, world: int) -> Bodies:

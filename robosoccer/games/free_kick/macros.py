@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from robosoccer.behavior.skills import kick
+from robosoccer.behavior.skills import kick, stand
 from robosoccer.core.arrays import Bools, Floats, Record, Records
 from robosoccer.core.geometry import length
 from robosoccer.core.kernel import kernel
-from robosoccer.core.state import TICK, Command, Motion, State
+from robosoccer.core.state import TICK, Command, Motion, State, is_down
 from robosoccer.engines import gait
 from robosoccer.games.free_kick.layout import FORWARD, KICK_SELECTOR, LEFT, TURN, WALK_SELECTOR
 from robosoccer.games.game import Actions, Spec
@@ -49,12 +49,13 @@ def _choose(macros: Records, robots: Records, first: int, balls: Records, action
 @kernel
 def _carry_out(order: Record, macro: Record, robot: Record, ball: Record) -> None:
     if macro.kick_ticks > 0:
-        over = robot.kicks > macro.kicks_before or robot.motion == Motion.FALLEN
+        over = robot.kicks > macro.kicks_before or is_down(robot)
         macro.kick_ticks = 0 if over or length(ball.position - robot.position) > _BALL_GONE else macro.kick_ticks - 1
     if macro.kick_ticks > 0:
         kick(order, macro.aim, KICK_RANGE)
     else:
-        order.walk, order.turn, order.kick = macro.walk, macro.turn, 0.0
+        stand(order)
+        order.walk, order.turn = macro.walk, macro.turn
 
 
 @kernel

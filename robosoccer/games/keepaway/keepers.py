@@ -13,7 +13,7 @@ from robosoccer.behavior.rolling import resting_place
 from robosoccer.core.arrays import Record, Records
 from robosoccer.core.geometry import bearing, direction, length
 from robosoccer.core.kernel import kernel
-from robosoccer.core.state import TICK, Motion
+from robosoccer.core.state import TICK, Motion, is_down
 from robosoccer.engines.gait import MAX_FORWARD
 from robosoccer.games.keepaway.variables import Points
 
@@ -70,7 +70,7 @@ def follow_ball(plan: Record, keepers: Records, ball: Record) -> bool:
         plan.ticks_left -= 1
         if robot.motion == Motion.STRIKING:
             return False
-        able = robot.motion != Motion.FALLEN and length(ball.position - robot.position) < _BALL_GONE
+        able = not is_down(robot) and length(ball.position - robot.position) < _BALL_GONE
         if robot.kicks > plan.kicks_before:
             plan.kicker, plan.on_ball, plan.shield_ticks = plan.on_ball, plan.receiver, 0
         elif able and plan.ticks_left > 0:
@@ -81,11 +81,11 @@ def follow_ball(plan: Record, keepers: Records, ball: Record) -> bool:
         distance = length(rest - keepers[i].position)
         if i == plan.on_ball:
             distance = -math.inf if can_block(keepers[i], ball) else distance - _HANDOVER
-        if distance < shortest and keepers[i].motion != Motion.FALLEN:
+        if distance < shortest and not is_down(keepers[i]):
             fetcher, shortest = i, distance
     plan.on_ball, robot = fetcher, keepers[fetcher]
     near = length(ball.position - robot.position) < CONTROL_DISTANCE
-    has_ball: bool = near and length(ball.velocity) < CONTROL_SPEED and robot.motion != Motion.FALLEN
+    has_ball: bool = near and length(ball.velocity) < CONTROL_SPEED and not is_down(robot)
     plan.job = Job.HOLD.value if has_ball else Job.FETCH.value
     return has_ball
 
@@ -96,7 +96,7 @@ def _hold(order: Record, plan: Record, robots: Records, keepers: int, ball: comp
     robot, threat, nearest = robots[plan.on_ball], 0j, math.inf
     for i in range(keepers, len(robots)):
         distance = length(robots[i].position - ball)
-        if distance < nearest and robots[i].motion != Motion.FALLEN:
+        if distance < nearest and not is_down(robots[i]):
             threat, nearest = robots[i].position, distance
     if nearest > SHIELD_DISTANCE:
         behind = 0j

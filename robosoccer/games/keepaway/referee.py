@@ -4,7 +4,7 @@ from robosoccer.behavior.pressing import TAKING_DISTANCE
 from robosoccer.core.arrays import Records
 from robosoccer.core.geometry import clip, direction, dot, length
 from robosoccer.core.kernel import kernel
-from robosoccer.core.state import Motion
+from robosoccer.core.state import is_down
 from robosoccer.games.game import Outcome
 
 
@@ -16,7 +16,7 @@ def call(takers: Records, before: complex, after: complex, size: float) -> int:
     for i in range(len(takers)):
         offset = takers[i].position - before
         gap = length(offset - line * clip(dot(offset, line), 0.0, distance))
-        if gap < TAKING_DISTANCE and takers[i].motion != Motion.FALLEN:
+        if gap < TAKING_DISTANCE and not is_down(takers[i]):
             return Outcome.TAKEN.value
     if max(abs(after.real), abs(after.imag)) > size / 2:
         return Outcome.OUT.value
