@@ -6,15 +6,18 @@ flags sets `SECTIONS`, and finds them in `arguments.overrides`. Heavy imports be
 
 import argparse
 import importlib
-import re
 import sys
-import tomllib
 from collections.abc import Sequence
+from contextlib import suppress
+from decimal import Decimal
+from tomllib import TOMLDecodeError
 from typing import Any, NoReturn
 
 from robosoccer import __version__
-from robosoccer.core.errors import RobosoccerError, unknown_name
+from robosoccer.core.errors import RobosoccerError, brief, unknown_name
 from robosoccer.core.interrupts import Interrupts
+from robosoccer.core.settings import MAX_NESTING, parse_toml
+from robosoccer.jobs.worker import mendable
 
 COMMANDS = {
     "list": "show the games, presets, policies and experiments",
@@ -26,6 +29,7 @@ COMMANDS = {
     "report": "write an HTML page, tables and plots for runs, experiments or studies",
     "calibrate": "fit the planar engine to bullet, and show where they disagree",
 }
+_LONGEST_LINE = 1000  # characters; the system and argparse echo a user's value whole
 
 
 class _Parser(argparse.ArgumentParser):
@@ -33,58 +37,73 @@ class _Parser(argparse.ArgumentParser):
         raise RobosoccerError(f"{message} (see {self.prog} --help)")
 
 
-def _value(text: str) -> Any:
-    """A flag's value as TOML would read it; a bare word is text."""
-    try:
-        return tomllib.loads(f"value = {text}")["value"]
-    except tomllib.TOMLDecodeError:
-        return text
+def _whole_number(text: str) -> int:
+    """What `type=int` means in every command, so that 1e6 will do."""
+    with suppress(ArithmeticError, ValueError):
+        if (number := Decimal(text)).adjusted() < 30 and number == int(number):
+            return int(number)
+    raise argparse.ArgumentTypeError(f"needs a whole number of at most 30 digits, got {brief(text)}")
+
+
+def _value(flag: str, text: str) -> Any:
+    """A flag's value as TOML would read it. A list needs no brackets, and anything else is text."""
+    for spelled in (text, f"[{text}]") if "," in text else (text,):
+        try:
+            value, *further = parse_toml(f"value = {spelled}", flag).values()
+        except TOMLDecodeError:
+            continue
+        except RobosoccerError:
+            raise
+        except ValueError:  # more digits than Python reads
+            break
+        if not further and isinstance(value, int | float | str | list | dict):  # a folder may be named like a date
+            return value
+    return text
 
 
 def _split_overrides(words: Sequence[str], sections: Sequence[str]) -> tuple[list[str], dict[str, Any]]:
     plain, overrides = [], {}
     remaining = iter(words)
     for word in remaining:
-        flag = re.fullmatch(r"--(([\w-]+)\.[\w.-]+)(?:=(.*))?", word, re.DOTALL)
-        if not flag or not sections:
+        flag, joined, text = word.partition("=")
+        if not (sections and flag.startswith("--") and "." in flag):
             plain.append(word)
             continue
-        key, section, text = flag.groups()
-        if section.lower() not in sections:
+        section, *keys = flag[2:].lower().split(".")
+        if section not in sections:
             raise unknown_name("section", section, sections)
-        if text is None and (text := next(remaining, None)) is None:
-            raise RobosoccerError(f"--{key} needs a value")
-        overrides[key.lower()] = _value(text)
+        if len(keys) > MAX_NESTING:
+            raise RobosoccerError(f"{brief(flag)} is not a setting")
+        if (given := text if joined else next(remaining, None)) is None:
+            raise RobosoccerError(f"{flag} needs a value")
+        overrides[flag[2:].lower()] = _value(flag, given)
     return plain, overrides
 
 
 def _run(words: Sequence[str]) -> None:
     if not words or words[0].startswith("-"):
         listing = "\n".join(f"  {name:12}{summary}" for name, summary in COMMANDS.items())
-        top = _Parser(
-            prog="robosoccer",
-            usage="robosoccer COMMAND [--help] ...",
-            description=f"NAO humanoids that learn team play.\n\ncommands:\n{listing}",
-            formatter_class=argparse.RawDescriptionHelpFormatter,
-        )
+        top = _Parser("robosoccer", "robosoccer COMMAND [--help] ...", formatter_class=argparse.RawTextHelpFormatter)
+        top.description = f"NAO humanoids that learn team play.\n\ncommands:\n{listing}"
         top.add_argument("--version", action="version", version=__version__)
         top.parse_args(words)
         top.print_help()
         return
-    name = words[0].lower()
-    if name not in COMMANDS:
+    if (name := words[0].lower()) not in COMMANDS:
         raise unknown_name("command", words[0], COMMANDS)
     command = importlib.import_module(f"robosoccer.cli.{name}")
     parser = _Parser(prog=f"robosoccer {name}", description=COMMANDS[name], allow_abbrev=False)
+    parser.register("type", int, _whole_number)  # type: ignore[arg-type]
     command.add_arguments(parser)
     sections = getattr(command, "SECTIONS", ())
     parser.epilog = " ".join(f"--{section}.KEY VALUE sets a [{section}] setting." for section in sections)
     plain, overrides = _split_overrides(words[1:], sections)
     arguments, extra = parser.parse_known_args(plain, argparse.Namespace(overrides=overrides))
-    if extra and extra[0].startswith("--"):
-        raise unknown_name("flag", extra[0], re.findall(r"--[\w-]+", parser.format_help()))
+    if unknown := [word.partition("=")[0] for word in extra if word.startswith("--")]:
+        flags = (flag for action in parser._actions for flag in action.option_strings if flag != "-h")
+        raise unknown_name("flag", unknown[0], flags)
     if extra:
-        parser.error(f"unexpected argument {extra[0]!r}")
+        parser.error(f"unexpected argument {brief(extra[0])}")
     command.run(arguments)
 
 
@@ -92,10 +111,12 @@ def main(words: Sequence[str] | None = None) -> int:
     try:
         with Interrupts():
             _run(sys.argv[1:] if words is None else words)
-    except (RobosoccerError, OSError) as error:
-        print(f"robosoccer: {' '.join(str(error).splitlines())}", file=sys.stderr)
-        return 2
     except KeyboardInterrupt as interrupt:
         print(f"robosoccer: {str(interrupt) or 'interrupted'}", file=sys.stderr)
         return 130
+    except Exception as error:
+        if (line := mendable(error)) is None:
+            raise
+        print("robosoccer:", line if len(line) <= _LONGEST_LINE else f"{line[:200]} ... {line[-200:]}", file=sys.stderr)
+        return 2
     return 0

@@ -4,18 +4,16 @@ A Dask worker runs its tasks in threads, where trainings would share torch's and
 stopped. So each task hands its job to a child process, the same one that local jobs use.
 """
 
+import queue
 import threading
 import uuid
-from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from robosoccer import __version__
 from robosoccer.core.errors import RobosoccerError
-from robosoccer.jobs.runner import Deliver, Job, packed
-from robosoccer.jobs.worker import Failure, Worker
+from robosoccer.jobs.worker import Deliver, Failure, Job, Workers, dismiss, packed
 
 try:
     import distributed
@@ -24,10 +22,7 @@ except ImportError:
 
 CONNECT_TIMEOUT = 10.0  # s
 IDLE_LIMIT = 30.0  # s that a child waits for another job, in case its command was killed and cannot dismiss it
-
-# On each Dask worker: the children between jobs, by the command they serve.
-_idle: defaultdict[str, list[Worker]] = defaultdict(list)
-_idle_lock = threading.Lock()
+_children: dict[str, Workers] = {}  # on each Dask worker, by the command that they serve
 
 
 class Cluster:
@@ -69,27 +64,22 @@ def _run_in_child(job: bytes, command: str, folder: str, version: str) -> Any:
     """The Dask task. Dask marks it cancelled when its command closes or is killed."""
     if version != __version__:
         return Failure("system", f"a Dask worker has robosoccer {__version__}, but this command is {version}")
-    with _idle_lock:
-        child = _idle[command].pop() if _idle[command] else None
-    child = child or Worker(folder if Path(folder).is_dir() else None)
+    children = _children.setdefault(command, Workers(folder if Path(folder).is_dir() else None))
     dask_worker = distributed.get_worker()
     task = dask_worker.state.tasks[dask_worker.get_current_task()]
-    with ThreadPoolExecutor(1) as thread:
-        answer = thread.submit(child.run, job)
-        while wait([answer], timeout=0.2).not_done:
-            if task.state == "cancelled" or dask_worker.status.name in ("closing", "closed"):
-                child.kill()
-    if child.alive:
-        with _idle_lock:
-            _idle[command].append(child)
-        timer = threading.Timer(IDLE_LIMIT, _dismiss, (command,))
+    answers: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    child = children.start(job, answers.put)
+    try:
+        while task.state != "cancelled" and dask_worker.status.name not in ("closing", "closed"):
+            with suppress(queue.Empty):
+                return answers.get(timeout=0.2)
+        dismiss(child)
+        return answers.get()
+    finally:
+        timer = threading.Timer(IDLE_LIMIT, children.dismiss_idle)
         timer.daemon = True
         timer.start()
-    return answer.result()
 
 
 def _dismiss(command: str) -> None:
-    with _idle_lock:
-        children = _idle.pop(command, [])
-    for child in children:
-        child.stop()
+    _children.pop(command, Workers()).dismiss_idle()

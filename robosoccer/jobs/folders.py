@@ -4,43 +4,57 @@ import csv
 import hashlib
 import io
 import json
+import logging
 import re
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from robosoccer.core.errors import RobosoccerError
-from robosoccer.core.files import write_atomically
+from robosoccer.core.files import is_ours, ours_or_beside, write_own
 from robosoccer.core.locks import locked
 
 Row = dict[str, Any]
 
 
 @contextmanager
-def claimed(folder: Path, kind: str) -> Iterator[None]:
+def claimed(folder: Path, kind: str, own_files: Sequence[str] = ()) -> Iterator[None]:
     """Keep other commands out of a folder that is new, empty, or already a study or experiment as `kind` says."""
-    _refuse_if_foreign(folder, kind)
-    with locked(folder):
-        _refuse_if_foreign(folder, kind)
+    used = folder.exists() and (not folder.is_dir() or any(folder.glob("[!.]*")))
+    if used and not (folder / f"{kind}.json").is_file():
+        raise RobosoccerError(f"{folder} already exists and holds no {kind}; choose another --out")
+    with locked(folder, [f"{kind}.json", *own_files]):
         yield
 
 
-def _refuse_if_foreign(folder: Path, kind: str) -> None:
-    if not folder.exists() or (folder / f"{kind}.json").is_file():
-        return
-    if not folder.is_dir() or any(not path.name.startswith(".") for path in folder.iterdir()):
-        raise RobosoccerError(f"{folder} already exists and holds no {kind}; choose another --out")
+def write_output(path: Path, content: bytes | str) -> Path:
+    """Write a file whose name the user did not choose, and say where: beside `path` if that is the user's work."""
+    if (target := ours_or_beside(path)) != path and not target.exists():
+        logging.getLogger("robosoccer").warning("%s is not as robosoccer wrote it, so it stays; see %s", path, target)
+    write_own(target, content)
+    return target
 
 
-def write_table(path: Path, rows: Sequence[Row]) -> None:
-    """Write `rows` as CSV. Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+def adopt(path: Path, content: str) -> None:
+    """Take for ours a file from 0.1.0, which kept no checksums, if it still holds the `content` that it was given."""
+    if path.is_file() and not is_ours(path) and path.read_bytes() == content.encode():
+        path.unlink()
+        write_own(path, content)
+
+
+def write_table(path: Path, rows: Sequence[Row]) -> Path:
+    return write_output(path, table_text(rows))
+
+
+def table_text(rows: Sequence[Row]) -> str:
+    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
     text = io.StringIO()
     writer = csv.DictWriter(text, list(dict.fromkeys(name for row in rows for name in row)))
     writer.writeheader()
     writer.writerows({name: _cell(value) for name, value in row.items()} for row in rows)
-    write_atomically(path, text.getvalue())
+    return text.getvalue()
 
 
 def _cell(value: Any) -> Any:
@@ -49,9 +63,11 @@ def _cell(value: Any) -> Any:
     return f"'{value}" if isinstance(value, str) and re.match(r"\s*[=+\-@]|[\t\r]", value) else value
 
 
-def slug(name: str) -> str:
-    """A file name for any text."""
-    return re.sub(r"[^\w.]+", "-", name.lower()).strip("-.")[:60] or digest(name)
+def slug(name: str, taken: Container[str] = ()) -> str:
+    """A file name for any text. A long one is cut, and ends in a hash of the whole if the cut name is `taken`."""
+    whole = re.sub(r"[^\w.]+", "-", name.lower()).strip("-.") or digest(name)
+    cut = whole[:60]
+    return f"{cut}-{digest(whole)}" if cut in taken else cut
 
 
 def digest(value: Any) -> str:

@@ -1,13 +1,13 @@
 """Training as a job: it can be called again after any interruption, and goes on from its checkpoint."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from robosoccer.core.errors import RobosoccerError
+from robosoccer.core.locks import locked
+from robosoccer.games.provenance import UNKNOWN, Provenance, provenance_of
 from robosoccer.learning.config import Config, load_config
 from robosoccer.learning.metrics import MetricsRow
 from robosoccer.learning.run_folder import Run, is_run, read_run
@@ -15,15 +15,9 @@ from robosoccer.learning.run_folder import Run, is_run, read_run
 HANDOVER = 60.0  # s that a job waits for its own earlier attempt to end
 
 
-@contextmanager
-def sole_job(folder: Path) -> Iterator[None]:
-    """Wait until no other job works on `folder`: the child of a killed worker takes a moment to notice."""
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        with FileLock(folder.with_name(f".{folder.name}.lock"), timeout=HANDOVER):
-            yield
-    except Timeout:
-        raise RobosoccerError(f"{folder} is in use by another robosoccer job") from None
+def sole_job(folder: Path) -> AbstractContextManager[None]:
+    """Wait until no other job works on `folder`: the worker of a killed command takes a moment to save."""
+    return locked(folder, file=folder.with_name(f".{folder.name}.lock"), wait=HANDOVER)
 
 
 def finish_run(config: Config, folder: Path, on_validation: Callable[[MetricsRow], None] | None = None) -> Run:
@@ -33,6 +27,8 @@ def finish_run(config: Config, folder: Path, on_validation: Callable[[MetricsRow
         refuse_if_changed(run, config)
         if run.finished or run.diverged:
             return run
+        if change := unlike([run.provenance], [provenance_of(config.game, config.train.engine, config.plugins)]):
+            raise RobosoccerError(f"{folder} cannot go on, as {change}; delete it to train it from its start")
 
     from robosoccer.learning.learners.learner import Diverged
     from robosoccer.learning.trainer import resume, train
@@ -71,3 +67,10 @@ def difference(stored: Mapping[str, Any], asked: Mapping[str, Any]) -> str | Non
 def refuse_if_changed(run: Run, config: Config) -> None:
     if change := difference(settings_of(run), deciding_settings(config)):
         raise RobosoccerError(f"{run.folder} was made with other settings: {change}; choose another --out")
+
+
+def unlike(stored: Sequence[Provenance], now: Sequence[Provenance]) -> str | None:
+    """Words for what has changed from each of `stored` to its place in `now`, if anything has."""
+    changes = dict.fromkeys(change for old, new in zip(stored, now, strict=True) for change in old.differences(new))
+    unknown = any(UNKNOWN in old.plugins.values() for old in stored)
+    return f"{' and '.join(changes)} {'may have ' * unknown}changed since it began" if changes else None

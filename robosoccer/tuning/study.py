@@ -8,7 +8,11 @@ from pydantic import Field
 
 from robosoccer.core.records import read_record
 from robosoccer.core.settings import Settings
+from robosoccer.games.metrics import Metric
+from robosoccer.games.provenance import Provenance, first_release
+from robosoccer.games.registry import side_entry
 from robosoccer.jobs.folders import Row
+from robosoccer.learning.config import load_config
 
 RECORD = "study.json"
 BEST = "best.toml"
@@ -47,12 +51,15 @@ class Trial(Settings):
     """The best validation so far, by percent of the trial's budget."""
     note: str = ""
     """Why it failed."""
+    capped: float | None = None
+    """The share of its scoring episodes that a time cap cut short."""
 
 
 class Finalist(Settings):
     number: int
     scores: tuple[float, ...] = Field(min_length=1)
     """One for each fresh seed."""
+    capped: float | None = None
 
     @property
     def score(self) -> float:
@@ -72,6 +79,13 @@ class StudyRecord(Settings):
     """Best first."""
     used_up: bool = False
     """Whether every point of the space has been tried."""
+    best_file: str = Field(BEST, pattern=r"^best(-\d+)?\.toml$")
+    """Another than best.toml, if the user has edited that."""
+    metric: Metric | None = None
+    provenance: Provenance | None = None
+    """What trains the config. Version 1 has none; read `Study.provenance`."""
+    others: tuple[Provenance, ...] = ()
+    """What validates and scores it, and the same for each searched choice of game, engine or algorithm."""
 
 
 class Study(NamedTuple):
@@ -90,7 +104,18 @@ class Study(NamedTuple):
 
     @property
     def best_path(self) -> Path:
-        return self.folder / BEST
+        return self.folder / self.record.best_file
+
+    @property
+    def provenance(self) -> Provenance:
+        config = load_config(self.record.config)
+        return self.record.provenance or first_release(config.game, config.train.engine, config.plugins)
+
+    @property
+    def metric(self) -> Metric | None:
+        """What its values are. None for a user's task in a study from 0.1.0, which did not say."""
+        config = load_config(self.record.config)
+        return self.record.metric or (None if "game.task" in config.plugins else side_entry(config.game).metric)
 
     def trial(self, number: int) -> Trial | None:
         return next((trial for trial in self.record.trials if trial.number == number), None)
@@ -102,6 +127,7 @@ class Study(NamedTuple):
             {"trial": trial.number, "state": trial.state, "value": trial.value, "fresh_score": fresh.get(trial.number)}
             | {key: trial.params.get(key) for key in self.record.search}
             | {"note": trial.note}
+            | ({"capped": trial.capped} if trial.capped else {})
             for trial in self.record.trials
         ]
 
@@ -116,6 +142,8 @@ class Study(NamedTuple):
             winner = self.record.finalists[0]
             fresh = f"{winner.score:.3f} on fresh seeds ({', '.join(f'{score:.3f}' for score in winner.scores)})"
             lines.append(f"Best: trial {best.number}, with {best.value:.3f} in the search and {fresh}.")
+            if best.capped or winner.capped:
+                lines.append(f"The time cap cut {best.capped or 0:.0%} and {winner.capped or 0:.0%} of those episodes.")
             lines += [f"  {key} = {shown(value)}" for key, value in best.params.items()]
         return "\n".join(lines)
 
