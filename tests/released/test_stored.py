@@ -1,0 +1,116 @@
+"""One thing of each format, as 0.1.0 wrote it. Scores are compared on classic keepaway, whose rules are fixed."""
+
+import csv
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from safetensors.numpy import load_file
+
+import robosoccer
+
+pytestmark = pytest.mark.usefixtures("stored")
+
+
+def rows(path):
+    return list(csv.DictReader(Path(path).read_text(encoding="utf-8-sig").splitlines()))
+
+
+def contents(folder, pattern="*"):
+    return {path: path.read_bytes() for path in Path(folder).rglob(pattern) if path.is_file()}
+
+
+@pytest.mark.parametrize("source", ["policy.safetensors", "finished-run"])
+def test_a_policy_plays_the_episodes_that_it_did(source):
+    before = contents(".")
+    played = robosoccer.evaluate(source, episodes=6).episodes
+    assert [list(episode[:5]) for episode in played] == json.loads(Path("played.json").read_text())[source]
+    assert contents(".") == before
+
+
+def test_a_policy_starts_a_new_run():
+    run = robosoccer.train("finished-run/config.toml", "tuned", init="finished-run", steps=200)
+    assert run.finished and run.rows[-1].steps >= 200
+
+
+def test_a_finished_run_opens_whole_and_is_reported(command):
+    run, written = robosoccer.read_run("finished-run"), rows("finished-run/metrics.csv")
+    assert run.finished and run.config.train.seed == 3 and run.config.learner.layers == (8,)
+    assert run.cpu_seconds == json.loads(Path("finished-run/run.json").read_text())["cpu_seconds"]
+    assert [(row.steps, row.validation_score) for row in run.rows] == [
+        (int(row["steps"]), float(row["validation_score"])) for row in written
+    ]
+    command("report finished-run stopped-run --out page")
+    assert "finished-run" in Path("page/report.html").read_text(encoding="utf-8")
+
+
+def test_a_seed_trains_the_dqn_that_it_did():
+    again = load_file(robosoccer.train("finished-run/config.toml", "again").policy_path)
+    then = load_file("finished-run/policy.safetensors")
+    assert sorted(again) == sorted(then)
+    for name, weights in then.items():  # an update moves a weight by about 1e-3; the slack is for other processors
+        np.testing.assert_allclose(again[name], weights, rtol=0, atol=5e-5)
+    for key in ("steps", "updates", "episodes", "validation_score"):
+        assert [row[key] for row in rows("again/metrics.csv")] == [row[key] for row in rows("finished-run/metrics.csv")]
+
+
+def test_a_stopped_run_is_finished(command):
+    stopped = robosoccer.read_run("stopped-run")
+    assert not stopped.finished and len(stopped.rows) == 2
+    command("train --resume stopped-run")
+    run = robosoccer.read_run("stopped-run")
+    assert run.finished and run.rows[-1].steps >= 600 and run.rows[-1].updates > stopped.rows[-1].updates > 0
+    assert [(row.steps, row.updates, row.validation_score) for row in run.rows[:2]] == [
+        (row.steps, row.updates, row.validation_score) for row in stopped.rows
+    ]
+    assert len(robosoccer.evaluate("stopped-run", engine="planar", episodes=2).episodes) == 2
+
+
+@pytest.mark.parametrize("name", ["planar.npz", "bullet.npz"])
+def test_a_recording_is_replayed_whole(name):
+    replayed = robosoccer.watch(name, video="again.mp4", plot="again.png", record="again.npz", size=(96, 64), speed=16)
+    assert Path("again.mp4").stat().st_size > 500 and Path("again.png").stat().st_size > 500
+    with np.load(name) as then, np.load("again.npz") as now:
+        episodes = json.loads(str(then["header"]))["episodes"]
+        assert [list(take.episode[:5]) for take in replayed.takes] == [list(one.values()) for one in episodes]
+        for key in set(then) - {"header"}:
+            np.testing.assert_array_equal(now[key], then[key])
+
+
+KEEPERS = {
+    "preset": "classic-keepaway/homogeneous",
+    "learner": {"layers": [8], "batch": 16, "memory": 300},
+    "explore": {"warmup": 100},
+    "train": {"steps": 600, "worlds": 8, "validate_every": 200, "validation_episodes": 5, "test_episodes": 5},
+}
+
+
+def test_a_study_is_reported_and_continued():
+    assert "learner.rate" in robosoccer.report("study").read_text(encoding="utf-8")
+    then, runs = rows("study/trials.csv"), contents("study/trials", "*.safetensors")
+    space = {"learner.rate": {"low": 1e-4, "high": 1e-2, "log": True}}
+    small = {"tune.episodes": 5, "tune.finalists": 1, "tune.final_seeds": 1}
+    study = robosoccer.tune(KEEPERS, "study", space=space, trials=3, steps=400, seeds=1, overrides=small)
+    now = rows("study/trials.csv")
+    assert len(now) == 3 and runs.items() < contents("study/trials", "*.safetensors").items()
+    for old, new in zip(then, now, strict=False):
+        assert [new[key] for key in ("state", "value", "learner.rate")] == [
+            old[key] for key in ("state", "value", "learner.rate")
+        ]
+    assert robosoccer.load_config(study.best_path).learner.rate == study.best.params["learner.rate"]
+
+
+def test_an_experiment_is_reported_continued_and_reused():
+    assert "hand-coded" in robosoccer.report("experiment").read_text(encoding="utf-8")
+    then, runs = rows("experiment/results.csv"), contents("experiment/runs", "*.safetensors")
+    variants = [{"name": "shared"}, {"name": "hand-coded", "policy": "classic-keepaway/hand-coded"}]
+    design, sizes = KEEPERS | {"variants": variants}, {"steps": 400, "episodes": 5}
+    reused = robosoccer.experiment(design, "second", seeds=2, reuse=["experiment"], **sizes)
+    continued = robosoccer.experiment(design, "experiment", seeds=3, **sizes)
+    assert runs.items() < contents("experiment/runs", "*.safetensors").items()
+    for variant in ("shared", "hand-coded"):
+        scores = pytest.approx([float(row["score"]) for row in then if row["variant"] == variant])
+        *kept, _ = continued.values(variant, "classic")
+        assert kept == scores and list(reused.values(variant, "classic")) == scores
+    assert len(rows("experiment/results.csv")) == 6
