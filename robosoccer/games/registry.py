@@ -14,6 +14,7 @@ from robosoccer.games.free_kick.settings import FreeKickSettings
 from robosoccer.games.keepaway.settings import KeepawaySettings
 from robosoccer.games.metrics import Metric
 from robosoccer.games.settings import GameSettings, NaoGameSettings
+from robosoccer.games.soccer.settings import SoccerSettings
 
 MAX_WORLDS = {"bullet": 64, "planar": 65_536, "classic": 65_536}  # a PyBullet client takes about 30 MB
 
@@ -84,6 +85,21 @@ _DEFENCE = SideEntry(
     features={"egocentric": "robosoccer.games.free_kick.features:DEFENCE"},
     macros=_ATTACK.macros,
 )
+_HOME = SideEntry(
+    name="home",
+    role="player",
+    metric=metrics.GOAL_SHARE,
+    discrete=True,
+    scripts={
+        "idle": "robosoccer.policies.soccer.simple:Idle",
+        "random": "robosoccer.policies.soccer.simple:Random",
+        "chasers": "robosoccer.policies.soccer.simple:Chasers",
+        "roles": "robosoccer.policies.soccer.roles:Roles",
+        "counter": "robosoccer.policies.soccer.roles:Counter",
+    },
+    default="roles",
+    features={"mirrored": "robosoccer.games.soccer.features:MIRRORED"},
+)
 
 GAMES = {
     "free-kick": GameEntry(
@@ -98,6 +114,13 @@ GAMES = {
         (_KEEPERS,),  # the benchmark's takers are part of it
         "robosoccer/ClassicKeepaway-v0",
         5,
+    ),
+    "soccer": GameEntry(
+        SoccerSettings,
+        "robosoccer.games.soccer.task:Soccer",
+        (_HOME, _HOME._replace(name="away")),
+        "robosoccer/Soccer-v0",
+        symmetric=True,
     ),
 }
 # A game with a name of the user's, whose `task` says the rest.

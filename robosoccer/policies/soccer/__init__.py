@@ -1,0 +1,1 @@
+"""Scripted soccer teams. They see what a learner sees, and choose among the same skills."""
