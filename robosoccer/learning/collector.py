@@ -12,45 +12,38 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robosoccer.core.arrays import Bools, Floats, Ints
-from robosoccer.core.errors import RobosoccerError
-from robosoccer.games.game import Game, Outcome, Turn
+from robosoccer.games.game import Game, Turn
+from robosoccer.games.play import Episode, finished_episode
+from robosoccer.learning.algorithm import Decisions, Transitions, pick
 from robosoccer.policies.wiring import Agents, Outputs
 
-_PLAYING, _GOAL, _TIMEOUT = int(Outcome.PLAYING), int(Outcome.GOAL), int(Outcome.TIMEOUT)
-
-
-class Transitions(NamedTuple):
-    agents: Ints  # [n] whose they are
-    inputs: Floats  # [n, input_size]
-    outputs: Outputs
-    rewards: Floats  # [n]
-    next_inputs: Floats  # [n, input_size]
-    terminal: Bools  # [n] false if there is a future to bootstrap from
-
-    def select(self, rows: Ints | slice) -> "Transitions":
-        return Transitions._make(column[rows] for column in self)
+SCORING_TERM = "goal"  # the reward term that is left when the shaping has faded
 
 
 class Endings(NamedTuple):
     """The episodes that have just ended."""
 
-    scores: Floats  # [n] 1 for a goal, or seconds of possession
+    episodes: list[Episode]
     terms: Floats  # [n, len(reward_terms)] the team's whole reward by named term
 
 
 class Collector:
     """Call `start` for idle worlds, then `step` with an output for each of the `waiting` agents."""
 
-    def __init__(self, game: Game, agents: Agents) -> None:
+    def __init__(self, game: Game, agents: Agents, with_states: bool = False) -> None:
         self.game = game
         self.agents = agents
         self.running = np.zeros(game.worlds, bool)
         self.waiting: Ints = np.zeros(0, np.int64)  # the agents that decide at the next step
+        self.shaping = 1.0  # the share of the rewards that counts, beside the scoring term
         self._world_of = np.arange(agents.count) // agents.wiring.agents
-        # Each agent's open transition. Its input stays in `agents.inputs` until the agent is next shown a turn.
+        # Each agent's open transition. What it saw stays in place until it is next shown a turn.
         self._open = np.zeros(agents.count, bool)
-        self._outputs = agents.blank_outputs(agents.count)
+        self._outputs = agents.wiring.blank_outputs(agents.count)
         self._rewards = np.zeros(agents.count)
+        self._log_probs = np.zeros(agents.count, np.float32)
+        self._masks: Bools | None = None
+        self._states = np.zeros((agents.count, game.global_state().shape[1]), np.float32) if with_states else None
         # Each world's episode. Its seed and its outputs are enough to play it again.
         self._terms = np.zeros((game.worlds, len(game.spec.reward_terms)))
         self._seeds = np.zeros(game.worlds, np.int64)
@@ -66,49 +59,74 @@ class Collector:
         fresh[worlds] = True
         self.running |= fresh
         self.waiting = self.agents.deciding(turn)
-        self.agents.observe(turn, self.waiting[fresh[self._world_of[self.waiting]]])
-        return self._finish(turn, fresh & (turn.outcome != _PLAYING))
+        self._show(turn, self.waiting[fresh[self._world_of[self.waiting]]])
+        return self._finish(turn, fresh & (turn.outcome != 0))
 
-    def step(self, outputs: Outputs) -> tuple[Transitions, Endings]:
+    def decisions(self, rng: np.random.Generator) -> Decisions:
+        waiting, blank = self.waiting, np.zeros(len(self.waiting), np.float32)
+        return Decisions(
+            self.agents.wiring, waiting, pick(self.agents.inputs, waiting), pick(self._masks, waiting), blank, rng
+        )
+
+    def step(self, outputs: Outputs, log_probs: Floats | float = 0.0) -> tuple[Transitions, Endings]:
         """Play every running world to its next decision or its end, and return the transitions that this closes."""
         agents, acting = self.agents, self.waiting
         self._open[acting], self._outputs[acting], self._rewards[acting] = True, outputs, 0.0
+        self._log_probs[acting] = log_probs
         self._log(acting, outputs)
-
         turn = self.game.step(agents.actions(acting, outputs))
-        self._rewards += agents.rewards(turn)
+        self._rewards += self._earned(turn)
         self._terms += turn.terms
-        over = self.running & (turn.outcome != _PLAYING)
+        over = self.running & (turn.outcome != 0)
         self.waiting = agents.deciding(turn)
 
         arrived = self._open & over[self._world_of]
         arrived[self.waiting] = True
         closing = np.flatnonzero(arrived & self._open)
         self._open[closing] = False
-        inputs = agents.inputs[closing]
-        agents.observe(turn, np.flatnonzero(arrived))
-        terminal = over & (turn.outcome != _TIMEOUT) if self.game.spec.timeout_truncates else over
+        inputs, masks, states = (pick(seen, closing) for seen in (agents.inputs, self._masks, self._states))
+        self._show(turn, np.flatnonzero(arrived))
+        worlds = self._world_of[closing]
         transitions = Transitions(
-            closing,
-            inputs,
-            self._outputs[closing],
-            self._rewards[closing],
-            agents.inputs[closing],
-            terminal[self._world_of[closing]],
+            agents=closing,
+            inputs=inputs,
+            outputs=self._outputs[closing],
+            rewards=self._rewards[closing],
+            next_inputs=pick(agents.inputs, closing),
+            terminal=turn.terminated[worlds],
+            last=over[worlds],
+            log_probs=self._log_probs[closing],
+            masks=masks,
+            states=states,
+            next_states=pick(self._states, closing),
         )
         return transitions, self._finish(turn, over)
 
-    def ended(self, agents: Ints) -> Bools:
-        """[n] whether the episode of each of `agents` [n] is over."""
-        return ~self.running[self._world_of[agents]]
+    def _show(self, turn: Turn, shown: Ints) -> None:
+        self.agents.observe(turn, shown)
+        if (masks := self.agents.masks(turn, shown)) is not None:
+            if self._masks is None:
+                self._masks = np.ones((self.agents.count, masks.shape[1]), bool)
+            self._masks[shown] = masks
+        if self._states is not None:
+            self._states[shown] = pick(self.game.global_state(), self._world_of[shown])
+
+    def _earned(self, turn: Turn) -> Floats:
+        rewards = self.agents.rewards(turn)
+        if self.shaping == 1.0:
+            return rewards
+        scored = turn.terms[self._world_of, self.game.spec.reward_terms.index(SCORING_TERM)]
+        return scored + self.shaping * (rewards - scored)
 
     def _finish(self, turn: Turn, over: Bools) -> Endings:
         self.running &= ~over
-        goals = self.game.spec.score == "goal rate"
-        return Endings((turn.outcome[over] == _GOAL).astype(float) if goals else turn.time[over], self._terms[over])
+        worlds, spec = np.flatnonzero(over).tolist(), self.game.spec
+        return Endings(
+            [finished_episode(turn, spec, world, int(self._seeds[world])) for world in worlds], self._terms[worlds]
+        )
 
     def _log(self, acting: Ints, outputs: Outputs) -> None:
-        self._history.append(self.agents.blank_outputs(self.agents.count))
+        self._history.append(self.agents.wiring.blank_outputs(self.agents.count))
         self._history[-1][acting] = outputs
         self._ages = (self._ages + 1) * self.running
         for _ in range(len(self._history) - self._ages.max()):
@@ -124,15 +142,23 @@ class Collector:
             "ages": ages,
             "history": history[len(history) - ages.max() :],
             "inputs": self.agents.inputs[self.waiting],
+            "log_probs": self._log_probs * self._open,
+            "rewards": self._rewards * self._open,  # the replay knows nothing of how the shaping has faded
         }
 
-    def restore(self, state: Mapping[str, NDArray[Any]]) -> None:
-        """Play the open episodes of `state` again in a new collector, each starting so that all arrive together."""
+    def restore(self, state: Mapping[str, NDArray[Any]]) -> bool:
+        """Play the open episodes of `state` again in a new collector, each starting so that all arrive together.
+
+        Returns whether they went as before.
+        """
         ages, history = state["ages"], state["history"]
         for age in range(ages.max(), -1, -1):
             if len(worlds := np.flatnonzero(ages == age)):
                 self.start(worlds, state["seeds"][worlds])
             if age and len(self.waiting):
                 self.step(history[-age][self.waiting])
-        if not np.array_equal(self.agents.inputs[self.waiting], state["inputs"]):
-            raise RobosoccerError("its open episodes no longer play the same, so the game's code or libraries changed")
+        self._log_probs[:], self._rewards[:] = (
+            state.get("log_probs", 0.0),
+            state.get("rewards", self._rewards),
+        )  # version 2
+        return np.array_equal(self.agents.inputs[self.waiting], state["inputs"])

@@ -11,19 +11,29 @@ from pydantic import Field, model_validator
 from robosoccer.core.errors import RobosoccerError, unknown_name
 from robosoccer.core.files import user_path
 from robosoccer.core.settings import Settings, checked, overridden, read_toml
+from robosoccer.games.catalog import facing
 from robosoccer.games.game import MAX_SEED
-from robosoccer.games.registry import MAX_WORLDS, engine_for, game_settings
-from robosoccer.games.settings import PLUGIN_KEYS, GameSettings
-from robosoccer.learning.learners.settings import ALGORITHMS, LearnerSettings, learner_settings
+from robosoccer.games.registry import MAX_WORLDS, engine_for, game_entry, game_settings, side_entry
+from robosoccer.games.settings import PLUGIN_KEYS, GameSettings, Source
+from robosoccer.learning.learners.settings import (
+    AlgorithmSettings,
+    LearnerSettings,
+    PluginSettings,
+    PPOSettings,
+    learner_settings,
+    settings_class,
+)
 from robosoccer.learning.presets import preset_names, preset_path
 from robosoccer.policies.team import TeamSettings
 
-SECTIONS = ("game", "team", "learner", "explore", "train")
+SECTIONS = ("game", "team", "learner", "explore", "pool", "train")
 
 # bullet is a thousand times slower than planar and gains nothing from a batch, so moving to it brings these sizes.
 BULLET_SIZES = {"worlds": 4, "validate_every": 5000, "validation_episodes": 20, "test_episodes": 0}
 # Setting one of a pair replaces the other.
 _EITHER_OR = (("steps", "episodes"), ("validate_every", "validate_every_episodes"))
+
+_REPLAY_KEYS = ("updates_per_decision", "n_step")
 
 _Share = Annotated[float, Field(ge=0.0, le=1.0)]
 _Count = Annotated[int, Field(ge=0, le=10**12)]
@@ -44,6 +54,25 @@ class ExploreSettings(Settings):
     """Decisions before the first update, played at random unless starting from a policy; at most `steps` / 10."""
 
 
+class PoolSettings(Settings):
+    """The `[pool]` table: whom the learner meets, if not only `game.against`."""
+
+    opponents: tuple[Source, ...] = Field((), max_length=100)
+    """Fixed teams: built-in names, run folders or policy files."""
+    mirror_groups: int = Field(0, ge=0)
+    """Groups in which the learner plays both sides, and learns from both."""
+    past_versions: int = Field(0, ge=0, le=1000)
+    """How many of its own earlier versions are kept as opponents."""
+    version_every: _Count = 1_000_000
+    """Decisions between two of those."""
+    variants: tuple[dict[str, Any], ...] = Field((), max_length=100)
+    """Changes to `[game]` for training alone, such as random starts. Each round draws one table."""
+
+    @property
+    def varies(self) -> bool:
+        return bool(self.opponents or self.mirror_groups or self.past_versions or len(self.variants) > 1)
+
+
 class TrainSettings(Settings):
     """The `[train]` table."""
 
@@ -57,6 +86,12 @@ class TrainSettings(Settings):
     """`planar` or `bullet`; the default is the game's fastest."""
     worlds: int = Field(64, ge=1)
     """Episodes played side by side."""
+    groups: int = Field(1, ge=1, le=256)
+    """Parts that the worlds are played in, each with its own opponent and its own share of every gradient."""
+    threads: int = Field(1, ge=1, le=256)
+    """Cores that the groups are spread over. It has no effect on the result."""
+    shaping_ends: _Share = 0.0
+    """The share of the budget by which all reward terms but `goal` have faded out; 0 keeps them."""
     updates_per_decision: float = Field(1.0, gt=0.0, le=1000.0)
     """Gradient steps that a model takes for each decision it has a part in; fractions add up."""
     reward_scale: float = Field(1.0, gt=0.0, le=1e6)
@@ -71,6 +106,8 @@ class TrainSettings(Settings):
     """Episodes between validations, instead of `validate_every`."""
     validation_episodes: int = Field(200, ge=1, le=1_000_000)
     """Episodes in a validation, played without exploration on the same seeds each time."""
+    validation_against: tuple[Source, ...] = Field((), max_length=100)
+    """Fixed opponents to validate against, each for that many episodes; the default is the game's."""
     validation_engine: str = ""
     """The engine for validation and the final test; the default is `engine`."""
     test_episodes: int = Field(0, ge=0, le=1_000_000)
@@ -96,8 +133,9 @@ class Config:
 
     game: GameSettings
     team: TeamSettings
-    learner: LearnerSettings
+    learner: AlgorithmSettings
     explore: ExploreSettings
+    pool: PoolSettings
     train: TrainSettings
 
     def to_table(self) -> dict[str, Any]:
@@ -110,7 +148,14 @@ class Config:
     @property
     def plugins(self) -> dict[str, str]:
         """The user's own code that it names, as overrides: {"game.reward": "module:name"}."""
-        return {f"game.{key}": name for key in PLUGIN_KEYS if (name := getattr(self.game, key, ""))}
+        named = {f"game.{key}": getattr(self.game, key, "") for key in PLUGIN_KEYS}
+        named["learner.algorithm"] = self.learner.algorithm if isinstance(self.learner, PluginSettings) else ""
+        return {key: name for key, name in named.items() if name}
+
+    @property
+    def variants(self) -> list[GameSettings]:
+        """The games that it trains on."""
+        return [game_settings(overridden(self.game.model_dump(), changes)) for changes in self.pool.variants or ({},)]
 
 
 def load_config(source: str | Path | Mapping[str, Any] | Config, overrides: Mapping[str, Any] = {}) -> Config:
@@ -145,20 +190,34 @@ def _layered(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str,
     train, new = table["train"], changes.get("train", {})
     if str(new.get("engine")).lower() == "bullet" != str(train.get("engine")).lower():
         train.update(BULLET_SIZES, validate_every_episodes=0)
+    game = changes.get("game", {})
+    if game.get("against") or game.get("opponents"):  # one frozen opponent, in place of the preset's many
+        train.pop("validation_against", None)
+        table["pool"] = {key: value for key, value in table["pool"].items() if key == "variants"}
+    if isinstance(variants := table["pool"].get("variants"), list):  # what the user sets holds in training too
+        table["pool"]["variants"] = [
+            {key: value for key, value in variant.items() if key not in game} if isinstance(variant, dict) else variant
+            for variant in variants
+        ]
     for pair in _EITHER_OR:
         if any(new.get(key) for key in pair):
             train.update(dict.fromkeys(pair, 0))
-    was, now = (ALGORITHMS.get(str(layer.get("learner", {}).get("algorithm")).lower()) for layer in (table, changes))
-    if was and now:
-        for key in was.model_fields.keys() - now.model_fields.keys():
-            table["learner"].pop(key, None)
-        if now.discrete and not was.discrete:
-            table["explore"].pop("noise", None)
+    was, now = (settings_class(layer.get("learner", {}).get("algorithm")) for layer in (table, changes))
+    if was and now and was is not now:
+        if issubclass(was, LearnerSettings) and issubclass(now, LearnerSettings):
+            table["learner"] = {key: value for key, value in table["learner"].items() if key in now.model_fields}
+            if now.discrete and not was.discrete:
+                table["explore"].pop("noise", None)
+        else:
+            table["learner"], table["explore"] = {}, {}
+            table["train"] = {key: value for key, value in train.items() if key not in _REPLAY_KEYS}
     return overridden(table, changes)
 
 
 def _checked(table: Mapping[str, Any]) -> Config:
-    game = game_settings(table["game"])
+    game = facing(game_settings(table["game"]))
+    if game.against:  # a stored config must open when its opponent is gone
+        game = game.model_copy(update={"side": side_entry(game).name})
     team = checked(TeamSettings, table["team"], "team")
     learner = learner_settings(table["learner"])
     explore = checked(ExploreSettings, table["explore"], "explore")
@@ -170,8 +229,42 @@ def _checked(table: Mapping[str, Any]) -> Config:
     team.check(game)
     if train.worlds > MAX_WORLDS[engine]:
         raise RobosoccerError(f"train.worlds: {engine} takes at most {MAX_WORLDS[engine]}, got {train.worlds}")
-    if game.name != "free-kick" and not learner.discrete and not getattr(game, "task", ""):
-        raise RobosoccerError(f"{game.name} has discrete actions, so it needs dqn, not {learner.algorithm}")
-    if learner.discrete and explore.noise:
-        raise RobosoccerError(f"explore.noise is for continuous actions; {learner.algorithm} explores by epsilon")
-    return Config(game, team, learner, explore, train)
+    config = Config(game, team, learner, explore, checked(PoolSettings, table["pool"], "pool"), train)
+    _check_learner(config)
+    _check_pool(config)
+    return config
+
+
+def _check_learner(config: Config) -> None:
+    game, learner, train, side = config.game, config.learner, config.train, side_entry(config.game)
+    if not side.learns:
+        raise RobosoccerError(f"the {side.name} of {game.name} cannot learn; only a script can play them")
+    if isinstance(learner, LearnerSettings):
+        if side.discrete and not learner.discrete and not getattr(game, "task", ""):
+            raise RobosoccerError(f"{game.name} has discrete actions, so it needs dqn or ppo, not {learner.algorithm}")
+        if learner.discrete and config.explore.noise:
+            raise RobosoccerError(f"explore.noise is for continuous actions; {learner.algorithm} explores by epsilon")
+        if train.groups > 1 or config.pool.mirror_groups or config.pool.past_versions or len(config.pool.variants) > 1:
+            raise RobosoccerError(f"{learner.algorithm} plays one group in one game; groups and self-play need ppo")
+    if isinstance(learner, PPOSettings):
+        unused = [f"explore.{key}" for key, value in config.explore if value != getattr(ExploreSettings(), key)]
+        unused += [f"train.{key}" for key in _REPLAY_KEYS if getattr(train, key) != 1]
+        if unused:
+            raise RobosoccerError(f"{unused[0]} is for learners with a replay memory, not for ppo")
+    if train.threads > 1 == train.groups:
+        raise RobosoccerError("train.threads spreads train.groups over cores, and this run has one group")
+    if train.groups > train.worlds or (train.groups > 1 and train.episodes):
+        raise RobosoccerError("train.groups needs a world for each, and a budget in steps")
+
+
+def _check_pool(config: Config) -> None:
+    pool, game = config.pool, config.game
+    if (pool.mirror_groups or pool.past_versions) and not game_entry(game).symmetric:
+        raise RobosoccerError(f"pool: the sides of {game.name} differ, so a team cannot play itself")
+    if pool.mirror_groups > config.train.groups:
+        raise RobosoccerError(f"pool.mirror_groups cannot be more than train.groups, which is {config.train.groups}")
+    try:
+        if any(variant.name != game.name for variant in config.variants):
+            raise RobosoccerError("a variant cannot be another game")
+    except RobosoccerError as error:
+        raise RobosoccerError(f"pool.variants: {error}") from None

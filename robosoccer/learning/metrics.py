@@ -19,7 +19,7 @@ class MetricsRow(NamedTuple):
     updates: int  # gradient steps so far, by all models together
     episodes: int  # training episodes finished so far
     training_score: float | None  # with exploration; None if no episode ended
-    validation_score: float  # goal rate, or mean possession in s
+    validation_score: float  # by the side's metric
     epsilon: float
     outcomes: dict[str, float]  # shares of the validation episodes
     terms: dict[str, float]  # the team's reward in a training episode, by named term, before `reward_scale`

@@ -9,25 +9,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from robosoccer.core.arrays import Bools
-from robosoccer.learning.collector import Transitions
-from robosoccer.policies.wiring import Agents
+from robosoccer.learning.algorithm import Transitions
+from robosoccer.policies.wiring import Wiring
 
 
 class NStepReturns:
     """The learner must discount the joined transitions by `gamma ** length`."""
 
-    def __init__(self, agents: Agents, length: int, gamma: float) -> None:
+    def __init__(self, wiring: Wiring, agents: int, length: int, gamma: float) -> None:
         self._length = length
         self._discounts = gamma ** np.arange(length)
         # A ring for each agent of the decisions whose returns are still being gathered.
-        self._inputs = np.zeros((agents.count, length, *agents.inputs.shape[1:]), agents.inputs.dtype)
-        self._outputs = np.stack([agents.blank_outputs(agents.count)] * length, axis=1)
-        self._returns = np.zeros((agents.count, length))
-        self._taken = np.zeros(agents.count, np.int64)  # decisions so far in the episode
+        self._inputs = np.zeros((agents, length, wiring.input_size), np.float32)
+        self._outputs = np.stack([wiring.blank_outputs(agents)] * length, axis=1)
+        self._returns = np.zeros((agents, length))
+        self._taken = np.zeros(agents, np.int64)  # decisions so far in the episode
 
-    def join(self, steps: Transitions, last: Bools) -> Transitions:
-        """The chains that these `steps` [n] complete. `last` [n] marks those that close their episode.
+    def join(self, steps: Transitions) -> Transitions:
+        """The chains that these `steps` [n] complete.
 
         A true ending completes all of an agent's chains. A time cap drops those that are too short for the discount.
         """
@@ -36,7 +35,7 @@ class NStepReturns:
         self._inputs[newest], self._outputs[newest], self._returns[newest] = steps.inputs, steps.outputs, 0.0
         ages = (taken[:, None] - np.arange(self._length)) % self._length
         self._returns[agents] += self._discounts[ages] * steps.rewards[:, None]
-        self._taken[agents] = np.where(last, 0, taken + 1)
+        self._taken[agents] = np.where(steps.last, 0, taken + 1)
         rows, slots = np.nonzero((ages <= taken[:, None]) & (steps.terminal[:, None] | (ages == self._length - 1)))
         done = agents[rows], slots
         return Transitions(
@@ -46,7 +45,11 @@ class NStepReturns:
             self._returns[done],
             steps.next_inputs[rows],
             steps.terminal[rows],
+            steps.last[rows],
         )
+
+    def drop_episodes(self) -> None:
+        self._taken[:] = 0
 
     def state(self) -> dict[str, NDArray[Any]]:
         return {"inputs": self._inputs, "outputs": self._outputs, "returns": self._returns, "taken": self._taken}

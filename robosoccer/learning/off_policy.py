@@ -1,4 +1,4 @@
-"""The learners behind a team's agents: which of them acts, remembers and learns, and how often."""
+"""DQN, DDPG, TD3 and SAC as an `Algorithm`: which model acts, remembers and learns, how often, and how it explores."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -6,68 +6,125 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from robosoccer.core.arrays import Ints
-from robosoccer.learning.collector import Transitions
-from robosoccer.learning.config import Config
-from robosoccer.learning.learners.learner import Learner
-from robosoccer.policies.wiring import Agents, Outputs
+from robosoccer.core.errors import RobosoccerError
+from robosoccer.games.game import MAX_SEED
+from robosoccer.learning.algorithm import (
+    Algorithm,
+    Arrays,
+    Decisions,
+    Losses,
+    Rollout,
+    Setup,
+    prefixed,
+    require_layers,
+    under,
+)
+from robosoccer.learning.config import ExploreSettings
+from robosoccer.learning.learners.make import make_learner
+from robosoccer.learning.learners.settings import LearnerSettings
+from robosoccer.learning.n_step import NStepReturns
+from robosoccer.policies.network import Weights
+from robosoccer.policies.wiring import Outputs, Wiring
 
 
-class Team:
-    """`learners` has one for each of the wiring's models."""
+def epsilon_after(settings: ExploreSettings, episodes: int) -> float:
+    if not settings.anneal_episodes:
+        return settings.epsilon
+    done = min(episodes / settings.anneal_episodes, 1.0)
+    return (1.0 - done) * settings.epsilon + done * settings.final_epsilon
 
-    def __init__(self, agents: Agents, learners: Sequence[Learner], config: Config) -> None:
-        wiring = agents.wiring
-        self.agents = agents
-        self.learners = learners
-        self._reward_scale = config.train.reward_scale
+
+def explored(greedy: Outputs, wiring: Wiring, epsilon: float, noise: float, rng: np.random.Generator) -> Outputs:
+    """`greedy` with Gaussian `noise`, and each robot's part replaced by a uniform draw with chance `epsilon`."""
+    parts = wiring.split(greedy).copy()
+    strays = rng.random(parts.shape[:2]) < epsilon
+    count = np.count_nonzero(strays)
+    if wiring.choices:
+        parts[strays] = rng.integers(wiring.choices, size=count)
+    else:
+        parts += rng.normal(0.0, noise, parts.shape)
+        parts[strays] = rng.uniform(-1.0, 1.0, (count, wiring.action_size))
+        parts.clip(-1.0, 1.0, out=parts)
+    return wiring.merge(parts)
+
+
+class OffPolicy(Algorithm):
+    """`learners` has a Stable-Baselines3 model for each of the wiring's networks."""
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        config, wiring, train = setup.config, setup.wiring, setup.config.train
+        assert isinstance(config.learner, LearnerSettings)
+        self._settings = config.learner.model_copy(update={"gamma": config.learner.gamma**train.n_step})
+        seeds = setup.rng.integers(MAX_SEED, size=wiring.models).tolist()
+        self.learners = [make_learner(self._settings, wiring.input_size, wiring.output_size, seed) for seed in seeds]
+        self._returns = NStepReturns(wiring, train.worlds * wiring.agents, train.n_step, config.learner.gamma)
         # When several agents decide at once and share a model, their transitions are one decision between them.
         together = 1 if wiring.turn_based else wiring.agents // wiring.models
-        self._updates_per_transition = config.train.updates_per_decision / together
-        self._owed = [0.0] * len(learners)  # fractions of an update
+        self._updates_per_transition = train.updates_per_decision / together
+        self._owed = [0.0] * wiring.models  # fractions of an update
         # A small memory is fed in portions with updates in between, or most of a batch would pass through unseen.
         self._portion = max(config.learner.memory // 2, 1)
+        self._warmup = min(config.explore.warmup, train.steps // 10) if train.steps else config.explore.warmup
+        self._warm = self._fine_tuning = False
 
-    def act(self, agents: Ints) -> Outputs:
-        """The greedy outputs of `agents` [n], from what they saw last."""
-        outputs = self.agents.blank_outputs(len(agents))
-        for learner, rows in zip(self.learners, self.agents.by_model(agents), strict=True):
-            if len(own := agents[rows]):
-                outputs[rows] = learner.act(self.agents.inputs[own])
-        return outputs
+    @property
+    def epsilon(self) -> float:
+        return epsilon_after(self.setup.config.explore, self.setup.counters.episodes)
 
-    def learn(self, transitions: Transitions, updating: bool) -> list[tuple[int, dict[str, float]]]:
-        """Give each learner its own transitions and the updates they earn. Returns (updates, their mean losses)."""
-        scaled = transitions._replace(rewards=transitions.rewards * self._reward_scale)
-        done = []
-        for model, rows in enumerate(self.agents.by_model(scaled.agents)):
+    def act(self, decisions: Decisions) -> Outputs:
+        wiring = self.setup.wiring
+        outputs = wiring.blank_outputs(len(decisions.agents))
+        for learner, rows in zip(self.learners, wiring.by_model(decisions.agents), strict=True):
+            if len(inputs := decisions.inputs[rows]):
+                outputs[rows] = learner.act(inputs)
+        self._warm = self.setup.counters.steps >= self._warmup
+        epsilon = self.epsilon if self._warm or self._fine_tuning else 1.0
+        return explored(outputs, wiring, epsilon, self.setup.config.explore.noise, decisions.rng)
+
+    def learn(self, rollouts: Sequence[Rollout], rate_share: float) -> Losses:
+        ((wiring, transitions),), train, done = rollouts, self.setup.config.train, []
+        if train.n_step > 1:
+            transitions = self._returns.join(transitions)
+        scaled = transitions._replace(rewards=transitions.rewards * train.reward_scale)
+        for model, rows in enumerate(wiring.by_model(scaled.agents)):
             learner, own = self.learners[model], scaled.select(rows)
+            if train.final_rate < 1:
+                learner.scale_rates(rate_share)
             for first in range(0, len(own.agents), self._portion):
                 portion = own.select(slice(first, first + self._portion))
-                learner.remember(*portion[1:])
-                if updating:
+                learner.remember(
+                    portion.inputs, portion.outputs, portion.rewards, portion.next_inputs, portion.terminal
+                )
+                if self._warm:
                     earned = len(portion.agents) * self._updates_per_transition
                     updates, self._owed[model] = divmod(self._owed[model] + earned, 1.0)
                     if updates:
                         done.append((int(updates), learner.learn(int(updates))))
         return done
 
-    def state(self) -> dict[str, NDArray[Any]]:
-        arrays = {"owed": np.array(self._owed)}
+    def weights(self) -> Weights:
+        return Weights([learner.layers() for learner in self.learners])
+
+    def start_from(self, weights: Weights) -> None:
+        require_layers(weights, self._settings.layers)
+        if weights.activation != "relu" or weights.encoders or weights.masked or weights.squash != "tanh":
+            raise RobosoccerError(f"its networks are not of the kind that {self._settings.algorithm} learns")
         for model, learner in enumerate(self.learners):
-            arrays |= prefixed(str(model), learner.state())
+            learner.load_layers(weights.models[model % len(weights.models)])
+        self._fine_tuning = True
+
+    def drop_episodes(self) -> None:
+        self._returns.drop_episodes()
+
+    def state(self) -> Arrays:
+        arrays = {"team/owed": np.array(self._owed)} | prefixed("chains", self._returns.state())
+        for model, learner in enumerate(self.learners):
+            arrays |= prefixed(f"team/{model}", learner.state())
         return arrays
 
     def restore(self, state: Mapping[str, NDArray[Any]]) -> None:
-        self._owed = state["owed"].tolist()
+        self._owed = state["team/owed"].tolist()
+        self._returns.restore(under("chains", state))
         for model, learner in enumerate(self.learners):
-            learner.restore(under(str(model), state))
-
-
-def prefixed(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
-    return {f"{prefix}/{name}": array for name, array in arrays.items()}
-
-
-def under(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
-    """The inverse of `prefixed`, leaving out the arrays under other prefixes."""
-    return {name.removeprefix(f"{prefix}/"): array for name, array in arrays.items() if name.startswith(f"{prefix}/")}
+            learner.restore(under(f"team/{model}", state))

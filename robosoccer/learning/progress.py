@@ -14,11 +14,11 @@ from robosoccer.learning.metrics import MetricsRow
 class ProgressBar:
     def __init__(self, training: Training, shown: bool) -> None:
         self._training = training
-        self._score = training.game.spec.score
+        self._metric = training.spec.metric
         self._bar = Progress(
             BarColumn(bar_width=20),
             TaskProgressColumn(),
-            TextColumn("{task.description}"),
+            TextColumn("{task.description}", markup=False),
             TimeRemainingColumn(elapsed_when_finished=True),
             console=Console(stderr=True, highlight=False, quiet=not shown),
             disable=not shown,
@@ -37,20 +37,21 @@ class ProgressBar:
             self._bar.stop()
 
     def announce(self, folder: Path) -> None:
-        config, steps = self._training.config, self._training.tally.steps
+        config, steps = self._training.config, self._training.counters.steps
         start = f", from step {steps:,}" if steps else ""
-        text = f"Training {config.game.name} on {config.train.engine} into {folder}{start}"
+        self.say(f"Training {config.game.name} on {config.train.engine} into {folder}{start}")
+
+    def say(self, text: str) -> None:
         self._bar.console.print(text, markup=False, emoji=False, soft_wrap=True)
 
     def update(self) -> None:
         if time.monotonic() - self._drawn_at > 0.2:
-            self._drawn_at, tally = time.monotonic(), self._training.tally
-            text = f"{tally.steps:,} steps, {self._score} {self._figure(tally.recent_score)} in training"
+            self._drawn_at, counters = time.monotonic(), self._training.counters
+            text = (
+                f"{counters.steps:,} steps, {self._metric.name} {self._metric.text(counters.recent_score)} in training"
+            )
             self._bar.update(self._task, completed=self._training.spent, description=text)
 
     def show(self, row: MetricsRow) -> None:
         counts = f"{row.steps:>11,} steps {row.episodes:>9,} episodes"
-        self._bar.console.print(f"{counts}   validation {self._score} {self._figure(row.validation_score)}")
-
-    def _figure(self, score: float) -> str:
-        return f"{score:.2f}" if self._score == "goal rate" else f"{score:.1f} s"
+        self.say(f"{counts}   validation {self._metric.name} {self._metric.text(row.validation_score)}")

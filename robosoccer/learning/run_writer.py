@@ -9,6 +9,7 @@ from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.files import write_atomically
 from robosoccer.core.records import VERSIONS, write_record
 from robosoccer.learning import run_folder as runs
+from robosoccer.learning.checkpoint import restore, saved
 from robosoccer.learning.loop import Training
 from robosoccer.learning.metrics import to_csv, to_events
 from robosoccer.policies.catalog import POLICY_FILE
@@ -34,14 +35,17 @@ class RunWriter:
         write_atomically(self.folder / runs.CONFIG, self.training.config.to_toml())
         self._write_results()
 
-    def rewind(self) -> None:
-        """Take the run and its results back to the checkpoint, or to the start if there is none yet."""
+    def rewind(self, same_game: bool) -> bool:
+        """Take the run and its results back to the checkpoint, or to the start if there is none yet.
+
+        Returns whether its open episodes go on. They start again unless it is the `same_game` and they replay alike.
+        """
         path = self.folder / runs.CHECKPOINT
         if path.exists():
             table, arrays = read_tensors(path, "checkpoint", VERSIONS["run"])
             try:
                 self._check_config(table["config"])
-                self.training.restore(table, arrays)
+                same_game = restore(self.training, table, arrays, same_game)
                 self._row_cpu_seconds = table["validation_cpu_seconds"]
                 self._cpu_origin = time.process_time() - table["cpu_seconds"]
                 self._saved_at = time.monotonic()
@@ -50,12 +54,13 @@ class RunWriter:
             except (KeyError, IndexError, TypeError, ValueError) as error:
                 raise RobosoccerError(f"{path} is damaged ({type(error).__name__}: {error})") from None
         self._write_results()
+        return same_game
 
     def _check_config(self, stored: dict[str, dict[str, Any]]) -> None:
         present = self.training.config.to_table()
         for section, settings in stored.items():
             for key, value in settings.items():
-                if (now := present[section].get(key)) != value and key != "checkpoint_seconds":
+                if (now := present[section].get(key)) != value and key not in ("checkpoint_seconds", "threads"):
                     raise RobosoccerError(f"it was made with {section}.{key} {value}, but {runs.CONFIG} now has {now}")
 
     def add_row(self) -> None:
@@ -64,13 +69,13 @@ class RunWriter:
 
     def _write_results(self, new_row: bool = False) -> None:
         training, events = self.training, self.folder / runs.EVENTS
-        if training.rows and (training.kept_row is training.rows[-1] or not new_row):
+        if training.rows and (training.kept_index == len(training.rows) - 1 or not new_row):
             training.policy().save(self.folder / POLICY_FILE)
         write_atomically(self.folder / runs.METRICS, to_csv(training.rows))
         self.note(
             status="unfinished",
             validation_cpu_seconds=tuple(self._row_cpu_seconds),
-            policy_steps=training.kept_row.steps if training.rows else None,
+            policy_steps=training.rows[training.kept_index].steps if training.rows else None,
         )
         try:
             events.parent.mkdir(exist_ok=True)
@@ -89,7 +94,7 @@ class RunWriter:
         return time.monotonic() - self._saved_at >= self.training.config.train.checkpoint_seconds
 
     def checkpoint(self) -> None:
-        table, arrays = self.training.state()
+        table, arrays = saved(self.training)
         table |= {
             "config": self.training.config.to_table(),
             "cpu_seconds": self._cpu_seconds(),

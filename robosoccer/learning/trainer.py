@@ -1,6 +1,8 @@
 """Training into a run folder, and resuming from one."""
 
 import shlex
+import sys
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -9,7 +11,7 @@ from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.files import user_path
 from robosoccer.core.interrupts import Interrupts
 from robosoccer.core.locks import locked
-from robosoccer.games.provenance import provenance_of
+from robosoccer.games.provenance import UNKNOWN, Provenance, policy_hash, provenance_of
 from robosoccer.learning import run_folder as runs
 from robosoccer.learning.config import Config, load_config
 from robosoccer.learning.learners.learner import Diverged
@@ -50,8 +52,8 @@ def train(
             runs.RunRecord(
                 seed=config.train.seed,
                 versions=runs.versions(),
-                provenance=provenance_of(config.game, config.train.engine),
-                metric=training.game.spec.metric,
+                provenance=run_provenance(config),
+                metric=training.spec.metric,
             ),
         )
         writer.begin()
@@ -68,6 +70,7 @@ def resume(
 ) -> runs.Run:
     """Finish the run in `out` exactly as if it had never stopped. A finished run is left as it is.
 
+    If the simulator has changed since, its open episodes start again, and a warning says so.
     A name found in a folder is never imported, so a run with plugins needs them again, as in `Config.plugins`.
     Validations after the last checkpoint are repeated, and `on_validation` hears of them again.
     """
@@ -76,16 +79,51 @@ def resume(
         return run
     config = load_config(run.config, plugins)
     if config.plugins != run.plugins:
-        needs = _flags(run.plugins).strip() or "no plugins"
+        needs = plugin_flags(run.plugins).strip() or "no plugins"
         raise RobosoccerError(f"{out} was trained with {needs}; resuming needs the same, given by you")
     with locked(out, runs.FILES), ExitStack() as stack:
         if (run := runs.read_run(out)).finished:  # by the command that held the lock a moment ago
             return run
+        provenance = run_provenance(config)
+        changed = _changes(run, provenance)
         training = Training(config, read_policy(out / runs.INIT) if (out / runs.INIT).exists() else None, stack)
         writer = RunWriter(out, training, run.record)
-        writer.rewind()
+        if not writer.rewind(same_game=not changed):
+            _note_change(writer, run, provenance, changed or ["a library"], progress)
         _run(training, writer, progress, on_validation)
         return runs.read_run(out)
+
+
+def run_provenance(config: Config) -> Provenance:
+    """What would make a run of this config now."""
+    found = provenance_of(config.game, config.train.engine, config.plugins)
+    fixed = (*config.pool.opponents, *config.train.validation_against)
+    hashes = [found.opponent, *(policy_hash(load_policy(name)) for name in fixed)]
+    return found.model_copy(update={"opponent": " ".join(filter(None, hashes))})
+
+
+def _changes(run: runs.Run, now: Provenance) -> list[str]:
+    """What has changed since the run stopped. An upgrade must not strand it; a user's files can be put back."""
+    before = run.provenance
+    known = {key: now.plugins.get(key, "") if source == UNKNOWN else source for key, source in before.plugins.items()}
+    before = before.model_copy(update={"plugins": known})
+    ours = {"simulator"} if getattr(run.config.game, "calibration", "") else {"simulator", "calibration"}
+    if theirs := before.model_copy(update={name: getattr(now, name) for name in ours}).differences(now):
+        raise RobosoccerError(
+            f"cannot resume {run.folder}: {' and '.join(theirs)} changed since it began; put that back, or start a new "
+            f"run from it with --init"
+        )
+    return before.differences(now)
+
+
+def _note_change(writer: RunWriter, run: runs.Run, now: Provenance, changed: list[str], progress: bool) -> None:
+    writer.checkpoint()  # first, so that no record of the new game stands beside episodes of the old one
+    writer.note(provenance=now, earlier=(*run.record.earlier, run.provenance))
+    message = f"{' and '.join(changed)} changed since {run.folder} stopped, so its open episodes start again"
+    if progress:
+        print(f"robosoccer: {message}", file=sys.stderr)
+    else:
+        warnings.warn(message, stacklevel=3)
 
 
 def _run(training: Training, writer: RunWriter, progress: bool, on_validation: OnValidation | None) -> None:
@@ -115,11 +153,13 @@ def _run(training: Training, writer: RunWriter, progress: bool, on_validation: O
         except KeyboardInterrupt:
             if not interrupts.held:  # otherwise a step is half done, and the last checkpoint has to serve
                 writer.checkpoint()
-            again = f"robosoccer train --resume {shlex.quote(str(writer.folder))}{_flags(training.config.plugins)}"
+            again = (
+                f"robosoccer train --resume {shlex.quote(str(writer.folder))}{plugin_flags(training.config.plugins)}"
+            )
             raise KeyboardInterrupt(f"interrupted; continue with: {again}") from None
         except Diverged as error:
             writer.note(status="diverged")
-            where = f"after {training.tally.steps:,} steps; {writer.folder} keeps the last good checkpoint"
+            where = f"after {training.counters.steps:,} steps; {writer.folder} keeps the last good checkpoint"
             raise Diverged(f"{error} ({where})") from None
 
 
@@ -138,5 +178,5 @@ def _one_thread() -> Iterator[None]:
         torch.set_num_threads(threads)
 
 
-def _flags(plugins: Mapping[str, str]) -> str:
+def plugin_flags(plugins: Mapping[str, str]) -> str:
     return "".join(f" --{key} {name}" for key, name in plugins.items())

@@ -5,26 +5,23 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
-from robosoccer.core.arrays import Ints
+from robosoccer.core.arrays import Floats, Ints
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.settings import Settings, checked
+from robosoccer.games.features import Features
 from robosoccer.games.game import Actions, Game, Turn
-from robosoccer.games.registry import game_settings, require_same_side
+from robosoccer.games.registry import changed_settings, game_settings, require_same_side
 from robosoccer.games.settings import GameSettings, without_plugins
-from robosoccer.policies.network import Activation, Layer, Network
+from robosoccer.policies.network import SETS, Layer, Network, Weights
 from robosoccer.policies.tensors import read_tensors, write_tensors
-from robosoccer.policies.wiring import SPEC_FIELDS, Agents, Wiring
+from robosoccer.policies.wiring import SPEC_FIELDS, Agents, Wiring, as_sets, features_for, wire
 
-VERSION = 1
+VERSION = 2
 
 
 class LearnedPolicy:
-    """Plays greedily. `models` holds the layers of each of the wiring's networks.
-
-    `activation` follows every layer but the last. Continuous outputs are brought into [-1, 1] by `squash`.
-    """
+    """Plays greedily. `models` and the further keywords are those of `Weights`."""
 
     def __init__(
         self,
@@ -32,64 +29,82 @@ class LearnedPolicy:
         wiring: Wiring,
         models: Sequence[Sequence[Layer]],
         *,
-        activation: Activation = "relu",
-        squash: Literal["tanh", "clip"] = "tanh",
         provenance: Mapping[str, Any] | None = None,
         name: str = "the policy",
+        **weights: Any,
     ) -> None:
-        wiring.team.check(game)
-        _check_layers(models, wiring)
         self.name = name
         self.game = game_settings(without_plugins(game.model_dump()))
         self.wiring = wiring
-        self.models = models
-        self.activation = activation
-        self.squash = squash
+        self.weights = Weights(models, **weights)
+        self.models, self.activation, self.squash = models, self.weights.activation, self.weights.squash
         self.provenance = dict(provenance or {})
-        self._networks = [Network(layers, activation, squash == "tanh" and not wiring.choices) for layers in models]
+        self._features = features_for(game, wiring.team)
+        _check_weights(self.weights, wiring, self._features)
+        encoders = [self.weights.encoders[name] for name in SETS] if self.weights.encoders else []
+        squashed = self.squash == "tanh" and not wiring.choices
+        self._networks = [Network(layers, self.activation, squashed, encoders) for layers in models]
 
     @property
-    def arrays(self) -> dict[str, NDArray[Any]]:
-        """The weights, by their names in a file."""
-        return named_layers(self.models)
+    def arrays(self) -> dict[str, Floats]:
+        return self.weights.arrays
 
     def join(self, game: Game) -> None:
         require_same_side(self.name, self.game, game.settings)
-        if (made_for := _line_up(self.game)) != (asked := _line_up(game.settings)):
-            raise RobosoccerError(f"{self.name} is a policy for {made_for}, not for {asked}")
+        wiring, spec = self.wiring, game.spec
+        if self.weights.encoders:  # sets are of any size
+            wiring = wire(game, wiring.team, wiring.choices > 0)
+        elif wiring.models == 1 and not wiring.joint and not wiring.turn_based:  # one network serves any number
+            wiring = wiring.model_copy(update={"players": spec.players})
         for field in SPEC_FIELDS:
-            if (stored := getattr(self.wiring, field)) != (found := getattr(game.spec, field)):
-                raise RobosoccerError(f"{self.name} is for a task with {field} {stored}, not {found}; see --game.task")
-        self._agents = Agents(self.wiring, game)
+            stored = getattr(self.wiring if field == "action_size" else wiring, field)
+            if stored != (found := getattr(spec, field)):
+                others = changed_settings(self.game, game.settings)
+                hint = " ".join(f"--game.{key} {value}" for key, value in others.items() if isinstance(value, int))
+                hint = f"it learned with {hint.lower()}" if hint else "see --game.task"
+                raise RobosoccerError(f"{self.name} is for a game with {field} {stored}, not {found}; {hint}")
+        self._agents = Agents(wiring, game)
 
     def reset(self, worlds: Ints, seeds: Ints) -> None:
         self._agents.reset(worlds)
 
     def act(self, turn: Turn) -> Actions:
-        agents = self._agents.deciding(turn)
-        inputs = self._agents.observe(turn, agents)
-        outputs = self._agents.blank_outputs(len(agents))
-        for network, rows in zip(self._networks, self._agents.by_model(agents), strict=True):
-            values = network(inputs[rows])
+        team, blocks = self._agents, self._features.blocks
+        agents = team.deciding(turn)
+        inputs, outputs = team.observe(turn, agents), team.wiring.blank_outputs(len(agents))
+        masks = team.masks(turn, agents) if self.weights.masked else None
+        for network, rows in zip(self._networks, team.wiring.by_model(agents), strict=True):
+            if self.weights.encoders and blocks:
+                values = network(*as_sets(inputs[rows], blocks, team.wiring.players))
+            else:
+                values = network(inputs[rows])
+            if masks is not None:
+                values = np.where(masks[rows], values, np.float32(-np.inf))
             outputs[rows] = values.argmax(axis=1) if self.wiring.choices else values.clip(-1.0, 1.0)
-        return self._agents.actions(agents, outputs)
+        return team.actions(agents, outputs)
 
     def save(self, path: Path) -> None:
         header = _Header(
-            game=without_plugins(self.game.model_dump(mode="json")),
-            wiring=self.wiring,
+            game=self.game.model_dump(mode="json"),
+            wiring=self.wiring.model_dump(),
+            architecture=self.weights.architecture,
             activation=self.activation,
             squash=self.squash,
+            masked=self.weights.masked,
             provenance=self.provenance,
         )
-        write_tensors(path, "policy", VERSION, header.model_dump(mode="json"), named_layers(self.models))
+        write_tensors(path, "policy", VERSION, header.model_dump(mode="json"), self.arrays)
 
 
 class _Header(Settings):
+    """The defaults are what version 1 meant."""
+
     game: dict[str, Any]
-    wiring: Wiring
+    wiring: dict[str, Any]
+    architecture: Literal["mlp", "sets"] = "mlp"
     activation: Literal["relu", "tanh"]
     squash: Literal["tanh", "clip"]
+    masked: bool = False
     provenance: dict[str, Any]
 
 
@@ -98,64 +113,45 @@ def read_policy(path: Path, name: str | None = None) -> LearnedPolicy:
     table, arrays = read_tensors(path, "policy", VERSION)
     try:
         header = checked(_Header, table)
-        return LearnedPolicy(
-            game_settings(without_plugins(header.game)),
-            header.wiring,
-            unnamed_layers(arrays),
-            activation=header.activation,
-            squash=header.squash,
-            provenance=header.provenance,
-            name=name or str(path),
-        )
+        game = game_settings(without_plugins(header.game))
+        wiring = checked(Wiring, {"view_size": 1} | header.wiring, "wiring")
+        view_size = features_for(game, wiring.team).size(wiring.observation_size, wiring.players)  # not in version 1
+        weights = Weights([], header.activation, header.squash, masked=header.masked).with_arrays(arrays)
+        if weights.architecture != header.architecture:
+            raise RobosoccerError(f"its arrays are not those of the {header.architecture} architecture")
+        wiring = wiring.model_copy(update={"view_size": view_size})
+        return LearnedPolicy(game, wiring, **weights._asdict(), provenance=header.provenance, name=name or str(path))
     except RobosoccerError as error:
         raise RobosoccerError(f"{path} is not a usable policy: {error}") from None
 
 
-def named_layers(models: Sequence[Sequence[Layer]]) -> dict[str, NDArray[Any]]:
-    """The arrays of `models` under their names in a file: MODEL.LAYER.weight and MODEL.LAYER.bias."""
-    return {
-        f"{model}.{depth}.{part}": np.asarray(array, np.float32)
-        for model, layers in enumerate(models)
-        for depth, layer in enumerate(layers)
-        for part, array in zip(("weight", "bias"), layer, strict=True)
-    }
-
-
-def unnamed_layers(arrays: Mapping[str, NDArray[Any]]) -> list[list[Layer]]:
-    """The inverse of `named_layers`."""
-    left = dict(arrays)
-    models: list[list[Layer]] = []
-    while f"{len(models)}.0.weight" in left:
-        layers: list[Layer] = []
-        while (prefix := f"{len(models)}.{len(layers)}") + ".weight" in left:
-            if f"{prefix}.bias" not in left:
-                raise RobosoccerError(f"array {prefix}.bias is missing")
-            layers.append((left.pop(f"{prefix}.weight"), left.pop(f"{prefix}.bias")))
-        models.append(layers)
-    if left:
-        raise RobosoccerError(f"array {min(left)!r} belongs to no layer")
-    return models
-
-
-def _check_layers(models: Sequence[Sequence[Layer]], wiring: Wiring) -> None:
-    """The forward pass does not check bounds, so every shape is checked here."""
-    if len(models) != wiring.models:
-        raise RobosoccerError(f"it has {len(models)} networks where its team needs {wiring.models}")
-    for model, layers in enumerate(models):
-        width = wiring.input_size
-        for depth, (weight, bias) in enumerate(layers):
-            where = f"layer {depth} of network {model}"
-            if weight.dtype != np.float32 or bias.dtype != np.float32:
-                raise RobosoccerError(f"{where} is not float32")
-            if bias.ndim != 1 or weight.shape != (len(bias), width):
-                raise RobosoccerError(f"{where} has shapes {weight.shape} and {bias.shape} but takes {width} inputs")
-            if not (np.isfinite(weight).all() and np.isfinite(bias).all()):
-                raise RobosoccerError(f"{where} holds NaN or infinity")
-            width = len(bias)
-        if not layers or width != wiring.output_size:
+def _check_weights(weights: Weights, wiring: Wiring, features: Features) -> None:
+    if len(weights.models) != wiring.models:
+        raise RobosoccerError(f"it has {len(weights.models)} networks where its team needs {wiring.models}")
+    inputs = wiring.input_size
+    if weights.encoders:
+        if (
+            not features.blocks
+            or set(weights.encoders) != set(SETS)
+            or wiring.agents * wiring.team.meta_state != wiring.players
+        ):
+            raise RobosoccerError("its encoders need independent players that see the others as sets, once")
+        own, other = features.blocks
+        inputs = own + sum(_outputs(layers, other, name) for name, layers in weights.encoders.items())
+    for model, layers in enumerate(weights.models):
+        if (width := _outputs(layers, inputs, str(model))) != wiring.output_size or not layers:
             raise RobosoccerError(f"network {model} has {width} outputs where its team needs {wiring.output_size}")
 
 
-def _line_up(game: GameSettings) -> str:
-    table = game.model_dump()
-    return f"{table['keepers']} v {table['takers']}" if "keepers" in table else "2 v 2"
+def _outputs(layers: Sequence[Layer], width: int, name: str) -> int:
+    """How many a network has, once its layers are known to fit each other and `width` inputs."""
+    for depth, (weight, bias) in enumerate(layers):
+        where = f"layer {depth} of network {name}"
+        if weight.dtype != np.float32 or bias.dtype != np.float32:
+            raise RobosoccerError(f"{where} is not float32")
+        if bias.ndim != 1 or weight.shape != (len(bias), width):
+            raise RobosoccerError(f"{where} has shapes {weight.shape} and {bias.shape} but takes {width} inputs")
+        if not (np.isfinite(weight).all() and np.isfinite(bias).all()):
+            raise RobosoccerError(f"{where} holds NaN or infinity")
+        width = len(bias)
+    return width

@@ -1,11 +1,12 @@
 """The `[team]` table: who learns from what. Importing this loads no simulator."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
-from robosoccer.core.errors import RobosoccerError
+from robosoccer.core.errors import RobosoccerError, brief
 from robosoccer.core.settings import Settings
+from robosoccer.games.registry import side_entry
 from robosoccer.games.settings import GameSettings
 
 
@@ -14,13 +15,14 @@ class TeamSettings(Settings):
     """`independent`: each player has its own view, action and reward. `joint`: one learner acts for all."""
     shared: bool = True
     """Whether independent players share one model and memory (homogeneous), or have one each (heterogeneous)."""
-    features: Literal["raw", "egocentric", "scaled"] = "raw"
-    """What the network sees: the observation itself, `egocentric` (free kick) or `scaled` (keepaway)."""
+    features: Annotated[str, AfterValidator(str.lower)] = "raw"
+    """What the network sees: the observation itself, `egocentric` (free kick), `scaled` (keepaway) or `mirrored`."""
     meta_state: int = Field(1, ge=1, le=32)
     """How many of a learner's latest observations are stacked into one input."""
 
     def check(self, game: GameSettings) -> None:
         """Refuse features that were made for another game."""
-        fitting = "egocentric" if game.name == "free-kick" else "scaled"
-        if self.features not in ("raw", fitting):
-            raise RobosoccerError(f"team.features: {game.name} has 'raw' or {fitting!r}, not {self.features!r}")
+        if self.features not in (known := ("raw", *side_entry(game).features)):
+            raise RobosoccerError(
+                f"team.features: {game.name} has {' or '.join(map(repr, known))}, not {brief(self.features)}"
+            )

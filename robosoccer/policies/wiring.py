@@ -4,25 +4,27 @@ Training and playing both go through `Agents`, so a policy plays on exactly what
 from which a network acts: each player has one under the `independent` wrapper, and the team has one under `joint`.
 """
 
+from pkgutil import resolve_name
 from typing import Annotated, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
-from robosoccer.core.arrays import Floats, Ints
+from robosoccer.core.arrays import Bools, Floats, Ints
 from robosoccer.core.errors import RobosoccerError
-from robosoccer.core.settings import Settings
-from robosoccer.games.free_kick.layout import ACTION_SIZE, LEFT, OBSERVATION_SIZE, TURN
+from robosoccer.core.settings import Settings, checked
+from robosoccer.games.features import Features, Scene
 from robosoccer.games.game import Actions, Game, Turn
-from robosoccer.policies.features import EGOCENTRIC_FEATURES, egocentric, keepaway_scales
-from robosoccer.policies.macros import MACROS
+from robosoccer.games.registry import side_entry
+from robosoccer.games.settings import GameSettings
 from robosoccer.policies.team import TeamSettings
 
 # One row an agent: [n, output_size] floats in [-1, 1], or [n] integer choices below output_size.
 Outputs = NDArray[Any]
 
 _Count = Annotated[int, Field(ge=1, le=4096)]
+MAX_JOINT_CHOICES = 4096
 SPEC_FIELDS = ("players", "observation_size", "action_size", "discrete", "turn_based")
 
 
@@ -35,6 +37,8 @@ class Wiring(Settings):
     action_size: _Count
     discrete: bool
     turn_based: bool
+    view_size: _Count
+    """Features of one observation."""
     macros: tuple[tuple[Annotated[float, Field(ge=-1.0, le=1.0)], ...], ...] = ()
     """The continuous actions that a network picks from; empty if it gives the game's own kind of action."""
     field_size: float = Field(1.0, gt=0.0)
@@ -44,10 +48,8 @@ class Wiring(Settings):
     def _parts_fit(self) -> Self:
         if self.macros and (self.discrete or {len(macro) for macro in self.macros} != {self.action_size}):
             raise RobosoccerError("the macros are not actions of this game")
-        if self.team.features == "egocentric" and (self.observation_size != OBSERVATION_SIZE or self.turn_based):
-            raise RobosoccerError("egocentric features need the free kick's 18 numbers; use 'raw'")
-        if self.team.features == "scaled" and self.observation_size < 4 * self.players - 1:
-            raise RobosoccerError("scaled features need keepaway's state variables; use 'raw'")
+        if self.choices and self.output_size > MAX_JOINT_CHOICES:
+            raise RobosoccerError(f"this joint team has over {MAX_JOINT_CHOICES:,} choices; use an independent one")
         return self
 
     @property
@@ -75,11 +77,6 @@ class Wiring(Settings):
         return self.action_size if self.discrete else len(self.macros)
 
     @property
-    def view_size(self) -> int:
-        """Features of one observation."""
-        return EGOCENTRIC_FEATURES if self.team.features == "egocentric" else self.observation_size
-
-    @property
     def input_size(self) -> int:
         return self.view_size * self.team.meta_state
 
@@ -87,6 +84,15 @@ class Wiring(Settings):
     def output_size(self) -> int:
         """Numbers in an output, or how many outputs there are to pick from."""
         return self.choices**self.robots if self.choices else self.action_size * self.robots
+
+    def by_model(self, agents: Ints) -> list[Ints | slice]:
+        """For each model, the positions in `agents` [n] of those that it acts for."""
+        if self.models == 1:
+            return [slice(None)]
+        return [np.flatnonzero(agents % self.agents == model) for model in range(self.models)]
+
+    def blank_outputs(self, count: int) -> Outputs:
+        return np.zeros(count, np.int64) if self.choices else np.zeros((count, self.output_size), np.float32)
 
     def split(self, outputs: Outputs) -> NDArray[Any]:
         """Each robot's part of `outputs`: choices [n, robots], or numbers [n, robots, action_size]."""
@@ -103,17 +109,34 @@ class Wiring(Settings):
         return np.asarray(np.ravel_multi_index(tuple(parts.T), (self.choices,) * self.robots))
 
 
+def features_for(game: GameSettings, team: TeamSettings) -> Features:
+    team.check(game)
+    features: Features = (
+        Features() if team.features == "raw" else resolve_name(side_entry(game).features[team.features])
+    )
+    return features
+
+
 def wire(game: Game, team: TeamSettings, discrete: bool) -> Wiring:
     """The wiring of `team` to `game`, for networks that pick an action (`discrete`) or give its numbers."""
-    team.check(game.settings)
-    spec = game.spec
+    spec, listed = game.spec, side_entry(game.settings).macros
+    view_size = features_for(game.settings, team).size(spec.observation_size, spec.players)
     if spec.discrete and not discrete:
-        raise RobosoccerError(f"{game.settings.name} has discrete actions, so it needs a learner such as dqn")
-    macros = tuple(MACROS.values()) if discrete and not spec.discrete else ()
-    if macros and spec.action_size != ACTION_SIZE:
+        raise RobosoccerError(f"{game.settings.name} has discrete actions, so it needs a learner such as dqn or ppo")
+    macros = tuple(resolve_name(listed).values()) if listed and discrete and not spec.discrete else ()
+    if discrete and not spec.discrete and not (macros and len(macros[0]) == spec.action_size):
         raise RobosoccerError("this task has continuous actions and no macros, so it needs a learner such as ddpg")
     sizes = {name: getattr(spec, name) for name in SPEC_FIELDS}
-    return Wiring(team=team, macros=macros, field_size=spec.arena.length, **sizes)
+    return checked(
+        Wiring, {"team": team, "macros": macros, "field_size": spec.arena.length, "view_size": view_size} | sizes
+    )
+
+
+def as_sets(inputs: Any, blocks: tuple[int, int], players: int) -> tuple[Any, list[Any]]:
+    """`inputs` [n, size] as the player's own block, and the blocks [n, k, size] of its teammates and its opponents."""
+    own, other = blocks
+    others = inputs[:, own:].reshape(len(inputs), (inputs.shape[1] - own) // other, other)
+    return inputs[:, :own], [others[:, : players - 1], others[:, players - 1 :]]
 
 
 class Agents:
@@ -121,16 +144,17 @@ class Agents:
 
     def __init__(self, wiring: Wiring, game: Game) -> None:
         self.wiring = wiring
+        self.features = features_for(game.settings, wiring.team)
         self.count = game.worlds * wiring.agents
         self.inputs = np.zeros((self.count, wiring.input_size), np.float32)  # the newest observation comes first
         self._worlds = game.worlds
-        self._goal_x = game.spec.arena.length / 2
+        self._scene = Scene(wiring.players, wiring.robots, wiring.field_size, game.spec.arena.length)
         self._macros = np.array(wiring.macros)
-        self._scales = keepaway_scales(wiring.players, wiring.observation_size, wiring.field_size)
         self._fresh = np.ones((game.worlds, wiring.agents), bool)  # has seen nothing of this episode
         self._holder = np.zeros(game.worlds, np.int64)  # whose view a joint agent takes in a turn-based game
-        # How egocentric features turned each agent's last view round, which its actions have to undo.
+        # How the features turned each agent's last view round, which its actions have to undo.
         self._mirrored, self._swapped = np.zeros((2, self.count), bool)
+        self._mirrored_choices = np.array(self.features.mirrored_choices, np.int64)
 
     def reset(self, worlds: Ints) -> None:
         """New episodes begin in `worlds` [n]."""
@@ -165,10 +189,21 @@ class Agents:
             seen = turn.observation[agents, self._holder[agents]]
         else:
             seen = turn.observation[agents, 0]  # the game is fully observed, so one player's state is the team's
-        if wiring.team.features == "egocentric":
-            view, self._mirrored[agents], self._swapped[agents] = egocentric(seen, wiring.robots, self._goal_x)
-            return view
-        return seen * self._scales if wiring.team.features == "scaled" else seen
+        view = self.features.view(seen, self._scene)
+        for remembered, turned in ((self._mirrored, view.mirrored), (self._swapped, view.swapped)):
+            if turned is not None:
+                remembered[agents] = turned
+        return view.features
+
+    def masks(self, turn: Turn, agents: Ints) -> Bools | None:
+        """[n, choices] the outputs that are open to `agents` [n], which have just seen this turn; None if all are."""
+        if turn.mask is None or self.wiring.joint:
+            return None
+        masks = turn.mask.reshape(self.count, -1)[agents]
+        if len(self._mirrored_choices):
+            turned = np.flatnonzero(self._mirrored[agents])
+            masks[turned] = masks[turned].take(self._mirrored_choices, axis=1)
+        return masks
 
     def actions(self, agents: Ints, outputs: Outputs) -> Actions:
         """The game's actions when `agents` [n] give these `outputs`."""
@@ -176,18 +211,10 @@ class Agents:
         parts = self._macros[wiring.split(outputs)] if wiring.macros else wiring.split(outputs)
         actions = np.zeros((self.count, wiring.players // wiring.agents, *parts.shape[2:]), parts.dtype)
         actions[agents] = parts  # a joint agent in a turn-based game speaks for whoever has the ball
-        if wiring.team.features == "egocentric":
-            actions[..., LEFT : TURN + 1] *= np.where(self._mirrored, -1, 1)[:, None, None]
-            actions = np.where(self._swapped[:, None, None], actions[:, ::-1], actions)
+        if self.features.mirrored_signs:
+            actions[self._mirrored] *= np.array(self.features.mirrored_signs, actions.dtype)
+        elif len(self._mirrored_choices):
+            actions = np.where(self._mirrored[:, None], self._mirrored_choices[actions], actions)
+        if wiring.robots == 2:
+            actions[self._swapped] = actions[self._swapped, ::-1]
         return actions.reshape(self._worlds, wiring.players, *parts.shape[2:])
-
-    def by_model(self, agents: Ints) -> list[Ints | slice]:
-        """For each model, the positions in `agents` [n] of those that it acts for."""
-        if self.wiring.models == 1:
-            return [slice(None)]
-        places = agents % self.wiring.agents
-        return [np.flatnonzero(places == model) for model in range(self.wiring.models)]
-
-    def blank_outputs(self, count: int) -> Outputs:
-        wiring = self.wiring
-        return np.zeros(count, np.int64) if wiring.choices else np.zeros((count, wiring.output_size), np.float32)

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from robosoccer.games.catalog import make_game
+from robosoccer.games.free_kick.features import egocentric
 from robosoccer.games.free_kick.macros import can_kick
-from robosoccer.policies.features import egocentric
 from robosoccer.policies.team import TeamSettings
 from robosoccer.policies.wiring import Agents, wire
 

@@ -11,7 +11,7 @@ from robosoccer.core.arrays import Bools, Floats, Ints
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.learning.learners.learner import Diverged, Layer
 from robosoccer.learning.learners.memory import ReplayMemory
-from robosoccer.learning.learners.mlp.network import Network, predict
+from robosoccer.learning.learners.mlp.network import Mlp, predict
 from robosoccer.learning.learners.mlp.optimizers import all_finite
 from robosoccer.learning.learners.torch_side import layer_views
 
@@ -31,7 +31,7 @@ class ModelLearner:
     def __init__(self, model: Any) -> None:
         self.model = model
         self._memory: ReplayMemory = model.replay_buffer
-        self._acting: Network = model.networks[0]
+        self._acting: Mlp = model.networks[0]
         self._discrete: bool = model.settings.discrete
         self._observation_size = int(self._acting.layers[0]["inputs"])
         self._action_size = int(self._acting.layers[-1]["outputs"])

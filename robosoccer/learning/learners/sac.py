@@ -63,10 +63,19 @@ class SeededSAC(SAC):
                 try:
                     super().train(1, batch_size)
                 except ValueError as error:  # torch refuses a normal distribution around NaN
+                    if self._gives_finite_actions():
+                        raise
                     raise Diverged.by(self._n_updates + 1) from error
             self.counts[0] = max(self.counts[0] - 1, 0)
             losses.append(self.logger.name_to_value["train/critic_loss"])
         self.logger.record("train/critic_loss", float(np.mean(losses)))
+
+    def _gives_finite_actions(self) -> bool:
+        memory = self.replay_buffer
+        stored = memory._get_samples(np.arange(memory.size()))
+        with torch.no_grad():
+            outputs = self.actor.get_action_dist_params(torch.cat([stored.observations, stored.next_observations]))
+        return all(part.isfinite().all() for part in outputs[:2])
 
     def scale_rates(self, share: float) -> None:
         self._rate_share = share

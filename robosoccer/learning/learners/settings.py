@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from robosoccer.core.errors import RobosoccerError, unknown_name
 from robosoccer.core.settings import Settings, checked, plain_keys
+from robosoccer.games.settings import Plugin
 
 Width = Annotated[int, Field(ge=1, le=4096, strict=True)]
 Layers = Annotated[tuple[Width, ...], Field(max_length=16)]
@@ -16,12 +17,21 @@ Memory = Annotated[int, Field(ge=1, le=10_000_000)]
 Batch = Annotated[int, Field(ge=1, le=65_536)]
 
 
-class LearnerSettings(Settings):
-    """What every algorithm has."""
-
-    discrete: ClassVar[bool] = False  # whether it picks one of several actions, rather than numbers in [-1, 1]
+class AlgorithmSettings(Settings):
+    """The `[learner]` table of any algorithm."""
 
     algorithm: str
+
+    def picks(self, game_is_discrete: bool) -> bool:
+        """Whether its networks pick one of several actions, rather than give numbers in [-1, 1]."""
+        return game_is_discrete
+
+
+class LearnerSettings(AlgorithmSettings):
+    """What the algorithms with a replay memory share."""
+
+    discrete: ClassVar[bool] = False
+
     layers: Layers = (96, 72, 48)
     """Widths of the hidden ReLU layers of each network."""
     memory: Memory = 200_000
@@ -36,6 +46,9 @@ class LearnerSettings(Settings):
         if self.batch > self.memory:
             raise RobosoccerError(f"batch ({self.batch}) cannot be larger than memory ({self.memory})")
         return self
+
+    def picks(self, game_is_discrete: bool) -> bool:
+        return self.discrete
 
 
 class ActorCriticSettings(LearnerSettings):
@@ -121,19 +134,77 @@ class DQNSettings(LearnerSettings):
         return self
 
 
-ALGORITHMS: dict[str, type[LearnerSettings]] = {
+class PPOSettings(AlgorithmSettings):
+    algorithm: Literal["ppo"] = "ppo"
+    layers: Layers = (96, 64)
+    """Widths of the hidden ReLU layers of the actor and of the critic."""
+    encoder: Layers = ()
+    """Widths of the layers that read each other player, whose results are pooled. One policy then plays any number."""
+    critic: Literal["own", "central"] = "own"
+    """`own` (IPPO): a player's value from its view. `central` (MAPPO): the team's, from the true state too."""
+    macros: bool = False
+    """Pick from the game's list of macros, where its actions are continuous."""
+    horizon: int = Field(32, ge=1, le=100_000)
+    """Decisions in every world between two rounds of updates."""
+    batch: Batch = 1024
+    """Players' decisions in one update."""
+    epochs: int = Field(3, ge=1, le=100)
+    """Passes over what was played."""
+    learning_rate: Rate = 1e-3
+    gamma: Share = 0.97
+    """Discount per decision."""
+    gae_lambda: Share = 0.9
+    """How far advantages rest on the rewards that followed, rather than on the critic."""
+    clip: float = Field(0.2, gt=0.0, le=10.0)
+    """By how much an action's probability may change, as a share, before it stops counting."""
+    entropy: float = Field(0.0, ge=0.0, le=10.0)
+    """Weight of the entropy bonus."""
+    value_weight: float = Field(0.5, gt=0.0, le=100.0)
+    max_gradient: float = Field(0.5, gt=0.0)
+    """The norm that the actors' gradient is cut to, and likewise the critics'."""
+    log_spread: float = Field(-1.0, ge=-10.0, le=2.0)
+    """The logarithm of the first standard deviation of continuous actions."""
+    critic_warmup: int = Field(300, ge=0, le=10_000_000)
+    """When starting from a policy: updates that train only the new critic."""
+    compiled: bool = True
+    """Multiply the layers with the compiled product; false leaves that to torch as well."""
+
+    def picks(self, game_is_discrete: bool) -> bool:
+        return game_is_discrete or self.macros
+
+
+class PluginSettings(AlgorithmSettings):
+    """For a user's own algorithm, which gets every further key as a keyword."""
+
+    model_config = ConfigDict(extra="allow")
+    algorithm: Plugin  # blank in a stored run
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_typed(cls, data: Any) -> Any:
+        return data
+
+
+ALGORITHMS: dict[str, type[AlgorithmSettings]] = {
     "ddpg": DDPGSettings,
     "td3": TD3Settings,
     "sac": SACSettings,
     "dqn": DQNSettings,
+    "ppo": PPOSettings,
 }
 
 
-def learner_settings(table: Mapping[str, Any]) -> LearnerSettings:
+def settings_class(algorithm: Any) -> type[AlgorithmSettings] | None:
+    return PluginSettings if algorithm == "" or ":" in str(algorithm) else ALGORITHMS.get(str(algorithm).lower())
+
+
+def learner_settings(table: Mapping[str, Any]) -> Any:
     """The settings in a `[learner]` table, whose `algorithm` says which others it may have."""
     plain = plain_keys(table)
     if "algorithm" not in plain:
         raise RobosoccerError(f"learner.algorithm is missing; it is one of {', '.join(ALGORITHMS)}")
+    if settings_class(plain["algorithm"]) is PluginSettings:
+        return checked(PluginSettings, plain, "learner")
     name = str(plain["algorithm"]).lower()
     if name not in ALGORITHMS:
         raise unknown_name("algorithm", name, ALGORITHMS)

@@ -14,7 +14,7 @@ from torch import nn
 from robosoccer.core.arrays import Floats, Record
 from robosoccer.learning.learners.learner import Layer
 from robosoccer.learning.learners.memory import ReplayMemory
-from robosoccer.learning.learners.mlp.network import Network, matrix, new_network
+from robosoccer.learning.learners.mlp.network import Mlp, matrix, new_network
 from robosoccer.learning.learners.settings import LearnerSettings
 
 # Attributes of our models that `save` leaves out, so that SB3's own classes can load the file.
@@ -76,7 +76,7 @@ def start_moments(optimizer: torch.optim.Optimizer) -> None:
         optimizer.state[parameter] = {"step": torch.tensor(0.0), **moments}
 
 
-def share(linears: Sequence[nn.Linear], targets: Sequence[nn.Linear], optimizer: torch.optim.Optimizer) -> Network:
+def share(linears: Sequence[nn.Linear], targets: Sequence[nn.Linear], optimizer: torch.optim.Optimizer) -> Mlp:
     """Move the parameters of `linears`, of their `targets` (if any) and their moments into a new network.
 
     The tensors become views of it, so torch and the kernels see each other's changes and nothing is ever copied.

@@ -16,7 +16,7 @@ from robosoccer.learning.learners.mlp.network import (
     output_gradients,
     start_gradient,
 )
-from robosoccer.learning.learners.mlp.optimizers import adam, follow, vectorized
+from robosoccer.learning.learners.mlp.optimizers import adam, polyak_update, vectorized
 from robosoccer.learning.learners.mlp.replay import REWARD, TERMINAL, Replay, draw
 
 # The settings of the same names. DDPG is TD3 with one critic, no delay and no noise.
@@ -182,9 +182,9 @@ def train_ddpg(
                     _add_actor_block(actor, critics[0], rule, table, picks[start : start + BLOCK], batch)
                 counts[ACTOR_STEPS] += 1
                 adam(actor, rule.actor_rate, counts[ACTOR_STEPS])
-                follow(actor, rule.tau)
+                polyak_update(actor, rule.tau)
             for index in range(rule.critics):
-                follow(critics[index], rule.tau)
+                polyak_update(critics[index], rule.tau)
         counts[WARMUP_LEFT] = max(counts[WARMUP_LEFT] - 1, 0)
     count = updates * batch * rule.critics
     return totals[0] / count, totals[1] / count, totals[2] / count

@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import as_strided
 
 from robosoccer.core.arrays import Floats, Ints, Record, Records
 from robosoccer.core.kernel import compiler, kernel
-from robosoccer.learning.learners.mlp.matmul import LANES, Finish, multiply
+from robosoccer.core.matmul import LANES, Finish, multiply
 
 BLOCK = 64  # transitions that pass through a network together, so that their activations stay in the cache
 INPUTS = LANES  # the column of `units` where a network's inputs start
@@ -28,7 +28,7 @@ LAYER = np.dtype(
 )
 
 
-class Network(NamedTuple):
+class Mlp(NamedTuple):
     """A network, its target copy and all that training it needs, in float32.
 
     The five arrays of parameters hold one `matrix` a layer, end to end. Padding is 0, has no gradient and stays 0.
@@ -56,7 +56,7 @@ def _aligned(size: int) -> Floats:
     return room[-room.ctypes.data // 4 % LANES :][:size]
 
 
-def new_network(sizes: Sequence[int]) -> Network:
+def new_network(sizes: Sequence[int]) -> Mlp:
     """A network of zeros whose layers have these `sizes`, inputs first."""
     layers = np.zeros(len(sizes) - 1, LAYER)
     start, transposed_start, column = 0, 0, INPUTS
@@ -70,7 +70,7 @@ def new_network(sizes: Sequence[int]) -> Network:
     units, gradients = (_aligned(BLOCK * columns).reshape(BLOCK, columns) for _ in range(2))
     units[:, layers["input_column"] - 1] = 1.0
     weights, target, gradient, mean, square = (_aligned(start) for _ in range(5))
-    return Network(layers, weights, target, gradient, mean, square, _aligned(transposed_start), units, gradients)
+    return Mlp(layers, weights, target, gradient, mean, square, _aligned(transposed_start), units, gradients)
 
 
 @kernel
@@ -108,7 +108,7 @@ def forward(layers: Records, weights: Floats, units: Floats) -> Floats:
 
 
 @inlined
-def output_gradients(network: Network) -> Floats:
+def output_gradients(network: Mlp) -> Floats:
     """The view [BLOCK, outputs] to fill in before `backward`."""
     last = network.layers[-1]
     return network.gradients[:, last.output_column : last.output_column + last.outputs]
@@ -122,7 +122,7 @@ def _transpose(weights: Floats, transposed: Floats) -> None:
 
 
 @kernel
-def start_gradient(network: Network) -> None:
+def start_gradient(network: Mlp) -> None:
     """Prepare for passes `backward` with the present weights."""
     network.gradient[:] = 0.0
     for layer in network.layers[1:]:
@@ -130,7 +130,7 @@ def start_gradient(network: Network) -> None:
 
 
 @kernel
-def backward(network: Network, rows: int, learning: bool) -> None:
+def backward(network: Mlp, rows: int, learning: bool) -> None:
     """Carry the output gradients back to the first hidden layer; if `learning`, add to the gradient on the way."""
     units, gradients = network.units[:rows], network.gradients[:rows]
     for index in range(len(network.layers) - 1, -1, -1):
@@ -146,7 +146,7 @@ def backward(network: Network, rows: int, learning: bool) -> None:
 
 
 @kernel
-def input_gradients(network: Network, rows: int, count: int) -> Floats:
+def input_gradients(network: Mlp, rows: int, count: int) -> Floats:
     """After `backward`: a view whose first `count` columns are the gradients of the network's last `count` inputs."""
     layer = network.layers[0]
     weights = _transposed(network.transposed, layer)[:, : padded(count)]

@@ -6,7 +6,7 @@ import numpy as np
 
 from robosoccer.core.arrays import Floats
 from robosoccer.core.kernel import compiler
-from robosoccer.learning.learners.mlp.network import Network
+from robosoccer.learning.learners.mlp.network import Mlp
 
 # Of fast mathematics, only fused multiply-adds: the rest would hide divergence by assuming finite numbers, or let
 # the vector and scalar forms of a loop round differently.
@@ -23,14 +23,14 @@ def _flushed(average: np.float32) -> np.float32:
 
 
 @vectorized
-def sgd(network: Network, rate: float) -> None:
+def sgd(network: Mlp, rate: float) -> None:
     weights, gradient = network.weights, network.gradient
     for i in range(len(weights)):
         weights[i] -= np.float32(rate) * gradient[i]
 
 
 @vectorized
-def adam(network: Network, rate: float, step: int) -> None:
+def adam(network: Mlp, rate: float, step: int) -> None:
     """Adam's `step`, counted from 1."""
     weights, gradient, means, squares = network.weights, network.gradient, network.mean, network.square
     mean_gain, square_gain = np.float32(1.0 - ADAM_DECAYS[0]), np.float32(1.0 - ADAM_DECAYS[1])
@@ -44,7 +44,7 @@ def adam(network: Network, rate: float, step: int) -> None:
 
 
 @vectorized
-def rmsprop(network: Network, rate: float, decay: float, epsilon: float, centred: bool) -> None:
+def rmsprop(network: Mlp, rate: float, decay: float, epsilon: float, centred: bool) -> None:
     """RMSProp as in Kurek and Jaśkowski (2016), with `epsilon` under the root. DeepMind's is the `centred` one."""
     weights, gradient, means, squares = network.weights, network.gradient, network.mean, network.square
     gain = np.float32(1.0 - decay)
@@ -58,7 +58,7 @@ def rmsprop(network: Network, rate: float, decay: float, epsilon: float, centred
 
 
 @vectorized
-def follow(network: Network, tau: float) -> None:
+def polyak_update(network: Mlp, tau: float) -> None:
     """Move the target the share `tau` of the way to the weights."""
     weights, target = network.weights, network.target
     for i in range(len(weights)):

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from robosoccer.learning.learners.mlp import matmul
+from robosoccer.core import matmul
+from robosoccer.core.matmul import LANES, Finish, multiply
 from robosoccer.learning.learners.mlp.ddpg_step import tanh
-from robosoccer.learning.learners.mlp.matmul import LANES, Finish, multiply
 
 
 def framed(rng, rows, columns):

@@ -30,6 +30,7 @@ class Finish(IntEnum):
     RELU = 1  # max(p, 0)
     ADD = 2  # other + p
     GATE = 3  # p where other > 0, else 0: the way back through a ReLU
+    ADD_RELU = 4  # max(other + p, 0)
 
 
 def _tile(vectors: int) -> Any:
@@ -74,6 +75,7 @@ def _tile(vectors: int) -> Any:
         finishes = {
             Finish.RELU: lambda p, i, j: where_positive(p, p),
             Finish.ADD: lambda p, i, j: builder.fadd(load(other, i, j), p),
+            Finish.ADD_RELU: lambda p, i, j: where_positive(total := builder.fadd(load(other, i, j), p), total),
             Finish.GATE: lambda p, i, j: where_positive(load(other, i, j), p),
         }
         for kind, finished in finishes.items():

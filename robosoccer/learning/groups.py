@@ -1,0 +1,79 @@
+"""A group of worlds in training. Groups share nothing, so they can play on any number of threads with one result."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robosoccer.core.errors import RobosoccerError
+from robosoccer.games.game import MAX_SEED, Game
+from robosoccer.learning.algorithm import Algorithm, Rollout, Transitions
+from robosoccer.learning.collector import Collector, Endings
+from robosoccer.policies.wiring import Agents, Wiring
+
+TRAINING_SEEDS = 2**35  # and up: far above those that validation and `evaluate` use
+_MOST_EMPTY_EPISODES = 10_000
+
+
+class Played(NamedTuple):
+    rollout: Rollout | None  # None if no world had anything left to play
+    steps: int
+    endings: list[Endings]
+
+
+class Group:
+    def __init__(self, rng: np.random.Generator) -> None:
+        self.rng = rng
+        self.collector: Collector
+
+    def open(self, game: Game, wiring: Wiring, with_states: bool) -> None:
+        """Play `game` from now on, in place of any other."""
+        self.close()
+        self.collector = Collector(game, Agents(wiring, game), with_states)
+
+    def close(self) -> None:
+        if hasattr(self, "collector"):
+            self.collector.game.close()
+
+    def start_episodes(self, left: int | None) -> list[Endings]:
+        """In the idle worlds, until `left` more will have ended. Returns those that ended before anyone decided."""
+        running, endings, ended = self.collector.running, [], 0
+        while len(idle := np.flatnonzero(~running)):
+            if left is not None:  # episodes that have begun are played out, or long ones would be under-represented
+                idle = idle[: left - ended - np.count_nonzero(running)]
+            if not len(idle):
+                break
+            endings.append(self.collector.start(idle, self.rng.integers(TRAINING_SEEDS, MAX_SEED, len(idle))))
+            ended += len(endings[-1].episodes)
+            if ended > _MOST_EMPTY_EPISODES and not running.any():
+                raise RobosoccerError("every episode ends before anyone decides, so there is nothing to learn from")
+        return endings
+
+    def play(self, algorithm: Algorithm, decisions: int, left: int | None) -> Played:
+        """This many `decisions` in every world, whose first episodes have been started."""
+        collector, parts, steps = self.collector, [], 0
+        endings: list[Endings] = []
+        for decision in range(decisions):
+            if decision:
+                endings += self.start_episodes(left and left - sum(len(ending.episodes) for ending in endings))
+            if not collector.running.any():
+                break
+            steps += int(np.count_nonzero(collector.running))
+            asked = collector.decisions(self.rng)
+            transitions, ended = collector.step(
+                _checked(algorithm.act(asked), asked.wiring, len(asked.agents)), asked.log_probs
+            )
+            parts.append(transitions)
+            endings.append(ended)
+        if len(parts) > 1:
+            parts = [
+                Transitions._make(None if of[0] is None else np.concatenate(of) for of in zip(*parts, strict=True))
+            ]
+        return Played(Rollout(collector.agents.wiring, parts[0]) if parts else None, steps, endings)
+
+
+def _checked(outputs: Any, wiring: Wiring, count: int) -> NDArray[Any]:
+    shape = (count,) if wiring.choices else (count, wiring.output_size)
+    if np.shape(outputs) != shape:
+        raise RobosoccerError(f"learner.algorithm: act must return shape {shape}, not {np.shape(outputs)}")
+    return np.asarray(outputs)
