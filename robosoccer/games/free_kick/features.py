@@ -125,10 +125,8 @@ def egocentric(states: Floats, robots: int, goal_x: float) -> tuple[Floats, Bool
             posts = complex(_miss((goal + 1j * _POST - rest) * to_local), _miss((goal - 1j * _POST - rest) * to_local))
             blockers = complex(_miss((keeper - rest) * to_local), _miss((defender - rest) * to_local))
             passing = complex(_miss((mate - ball) * to_local), _nearness(mate - own))
-            for slot, pair in enumerate(
-                (place, to_local, direction(ball_local), near_ball, near_spot, velocity * to_local, shot, to_mate)
-            ):
-                out[slot] = pair
+            out[0], out[1], out[2], out[3] = place, to_local, direction(ball_local), near_ball
+            out[4], out[5], out[6], out[7] = near_spot, velocity * to_local, shot, to_mate
             out[8], out[9], out[10], out[11], out[12] = distances, reach_and_pressure, posts, blockers, passing
     return pairs.view(np.float32), mirrored, swapped
 

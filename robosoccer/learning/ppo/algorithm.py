@@ -176,7 +176,8 @@ class PPO(Algorithm):
         return torch.autograd.grad(loss * share, self._parameters), {name: part * share for name, part in parts.items()}
 
     def learn(self, rollouts: Sequence[Rollout], rate_share: float) -> Losses:
-        settings, rng, done = self.settings, self.setup.rng, []
+        settings, rng = self.settings, self.setup.rng
+        done: Losses = []
         batches = list(
             self.setup.map(self._batch, [rollout for rollout in rollouts if len(rollout.transitions.agents)])
         )
@@ -240,7 +241,7 @@ class PPO(Algorithm):
         return {name: tensor.detach().numpy().copy() for name, tensor in arrays.items()}
 
     def restore(self, state: Mapping[str, NDArray[Any]]) -> None:
-        moments = {}
+        moments: dict[int, dict[str, Tensor]] = {}
         for index, parameter in enumerate(self._parameters):
             own = {name: torch.tensor(array) for name, array in under(f"ppo/{index}", state).items()}
             parameter.detach().numpy()[:] = own.pop("weight").numpy()

@@ -8,7 +8,7 @@ from robosoccer.core.streams import normal
 from robosoccer.learning.learners.mlp.network import (
     BLOCK,
     INPUTS,
-    Network,
+    Mlp,
     backward,
     forward,
     input_gradients,
@@ -77,9 +77,7 @@ def _load_actions(units: Floats, size: int, actions: Floats) -> None:
 
 
 @kernel
-def _returns(
-    actor: Network, critics: tuple[Network, Network], rule: Record, table: Floats, picks: Ints, noise: Floats
-) -> Floats:
+def _returns(actor: Mlp, critics: tuple[Mlp, Mlp], rule: Record, table: Floats, picks: Ints, noise: Floats) -> Floats:
     """[rows], what the target networks say that the critics should give for a block of `picks` [rows]."""
     rows, size, first = len(picks), actor.layers[0].inputs, critics[0].layers[0].inputs
     load_inputs(actor.units, table, picks, first, size)
@@ -103,7 +101,7 @@ def _returns(
 
 @kernel
 def _add_critic_block(
-    critic: Network, rule: Record, table: Floats, picks: Ints, returns: Floats, batch: int, totals: Floats
+    critic: Mlp, rule: Record, table: Floats, picks: Ints, returns: Floats, batch: int, totals: Floats
 ) -> None:
     """Add a block's part of the mean squared error to the gradient, and its sums to `totals`."""
     load_inputs(critic.units, table, picks, 0, critic.layers[0].inputs)
@@ -120,7 +118,7 @@ def _add_critic_block(
 
 
 @kernel
-def _add_actor_block(actor: Network, critic: Network, rule: Record, table: Floats, picks: Ints, batch: int) -> None:
+def _add_actor_block(actor: Mlp, critic: Mlp, rule: Record, table: Floats, picks: Ints, batch: int) -> None:
     """Add a block's part of the actor's loss, the penalty minus the mean Q, to its gradient."""
     rows, size, action_size = len(picks), actor.layers[0].inputs, actor.layers[-1].outputs
     load_inputs(actor.units, table, picks, 0, size)
@@ -144,8 +142,8 @@ def _add_actor_block(actor: Network, critic: Network, rule: Record, table: Float
 
 @kernel
 def train_ddpg(
-    actor: Network,
-    critics: tuple[Network, Network],
+    actor: Mlp,
+    critics: tuple[Mlp, Mlp],
     rules: Records,
     replay: Replay,
     counts: Ints,

@@ -6,7 +6,7 @@ from robosoccer.core.arrays import Floats, Ints, Record, Records
 from robosoccer.core.kernel import kernel
 from robosoccer.learning.learners.mlp.network import (
     BLOCK,
-    Network,
+    Mlp,
     backward,
     forward,
     load_inputs,
@@ -48,7 +48,7 @@ def _choose(values: Floats, choices: Ints) -> None:
 
 
 @kernel
-def _add_block(network: Network, rule: Record, table: Floats, picks: Ints, importance: Floats, errors: Floats) -> float:
+def _add_block(network: Mlp, rule: Record, table: Floats, picks: Ints, importance: Floats, errors: Floats) -> float:
     """Add the gradient of a block of `picks` [rows], fill in their `errors`, and return the sum of their Q values."""
     layers, units, size = network.layers, network.units[: len(picks)], network.layers[0].inputs
     choices = np.empty(len(picks), np.int64)
@@ -77,7 +77,7 @@ def _add_block(network: Network, rule: Record, table: Floats, picks: Ints, impor
 
 @kernel
 def train_dqn(
-    network: Network, rules: Records, replay: Replay, stored: int, batch: int, done: int, updates: int
+    network: Mlp, rules: Records, replay: Replay, stored: int, batch: int, done: int, updates: int
 ) -> tuple[float, float]:
     """Make `updates` after the `done` ones, by `rules` [1]. Returns the mean weighted squared error and the mean Q."""
     rule, loss, value = rules[0], 0.0, 0.0
