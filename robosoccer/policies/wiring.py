@@ -4,6 +4,7 @@ Training and playing both go through `Agents`, so a policy plays on exactly what
 from which a network acts: each player has one under the `independent` wrapper, and the team has one under `joint`.
 """
 
+from functools import reduce
 from pkgutil import resolve_name
 from typing import Annotated, Any, Self
 
@@ -13,6 +14,7 @@ from pydantic import Field, model_validator
 
 from robosoccer.core.arrays import Bools, Floats, Ints
 from robosoccer.core.errors import RobosoccerError
+from robosoccer.core.kernel import kernel
 from robosoccer.core.settings import Settings, checked
 from robosoccer.games.features import Features, Scene
 from robosoccer.games.game import Actions, Game, Turn
@@ -139,6 +141,15 @@ def as_sets(inputs: Any, blocks: tuple[int, int], players: int) -> tuple[Any, li
     return inputs[:, :own], [others[:, : players - 1], others[:, players - 1 :]]
 
 
+@kernel
+def _mirror_masks(masks: Bools, mirrored: Bools, counterparts: Ints) -> None:
+    for row in np.flatnonzero(mirrored):
+        for mask in masks[row]:
+            for choice, other in enumerate(counterparts):
+                if choice < other:
+                    mask[choice], mask[other] = mask[other], mask[choice]
+
+
 class Agents:
     """The agents of a batch of worlds, with what each saw last. Agent s of world w is `w * wiring.agents + s`."""
 
@@ -197,13 +208,18 @@ class Agents:
 
     def masks(self, turn: Turn, agents: Ints) -> Bools | None:
         """[n, choices] the outputs that are open to `agents` [n], which have just seen this turn; None if all are."""
-        if turn.mask is None or self.wiring.joint:
+        wiring = self.wiring
+        if turn.mask is None:
             return None
-        masks = turn.mask.reshape(self.count, -1)[agents]
+        if wiring.joint and wiring.turn_based:
+            masks = turn.mask[agents, self._holder[agents], None]
+        else:
+            masks = turn.mask.reshape(self.count, wiring.robots, -1).take(agents, axis=0)
         if len(self._mirrored_choices):
-            turned = np.flatnonzero(self._mirrored[agents])
-            masks[turned] = masks[turned].take(self._mirrored_choices, axis=1)
-        return masks
+            _mirror_masks(masks, self._mirrored[agents], self._mirrored_choices)
+        return reduce(
+            lambda a, b: (a[:, :, None] & b[:, None]).reshape(len(a), a.shape[1] * b.shape[1]), masks.swapaxes(0, 1)
+        )
 
     def actions(self, agents: Ints, outputs: Outputs) -> Actions:
         """The game's actions when `agents` [n] give these `outputs`."""
