@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 
 _NEAR = 0.7  # difflib's ratio
 _MOST_LISTED = 30
+_LONGEST = 1000  # characters in a message
 
 _brief = reprlib.Repr()
 _brief.maxstring = _brief.maxother = 80
@@ -15,10 +16,17 @@ _brief.maxlevel = 2
 class RobosoccerError(ValueError):
     """Something the user can mend. The message is one line and names the cause."""
 
+    def __str__(self) -> str:
+        text = super().__str__()  # it may quote a name or a path of any length
+        return text if len(text) <= _LONGEST else f"{text[:200]} ... {text[-200:]}"
+
 
 def brief(value: object) -> str:
     """The `repr` of a user's value, cut to fit in a message."""
-    return _brief.repr(value)
+    try:
+        return " ".join(_brief.repr(value).splitlines())
+    except ValueError:  # Python will not print an integer of thousands of digits
+        return "a huge number"
 
 
 def _likeness(typed: str, name: str) -> float:
@@ -29,7 +37,7 @@ def _likeness(typed: str, name: str) -> float:
 
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> RobosoccerError:
     """The error for a name that is not among `known`, with a near match or else the choices."""
-    names, typed = sorted(known), name[:100].lower()
+    names, typed = sorted(known), str(name)[:100].lower()
     nearest = max(names, key=lambda candidate: _likeness(typed, candidate), default="")
     if _likeness(typed, nearest) >= _NEAR:
         hint = f"; did you mean {nearest!r}?"

@@ -1,8 +1,8 @@
 """Users' paths, and writing files so that a crash or a full disk never leaves half of one."""
 
-import glob
 import hashlib
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -11,6 +11,7 @@ from pathlib import Path
 from robosoccer.core.errors import RobosoccerError
 
 MANIFEST = ".robosoccer"  # in a folder: the checksum and name of each file that `replacing_own` has put there
+_SCRATCH = re.compile(r"\.(.*)\.\d+\.partial(\.[^.]*)?")  # as `replacing` names it
 
 
 def user_path(name: str | Path) -> Path:
@@ -42,8 +43,9 @@ def write_atomically(path: Path, content: bytes | str) -> None:
 
 def leftovers(folder: Path, names: Iterable[str]) -> list[Path]:
     """What killed processes left in `folder` of the files with these `names`. Remove them only under its lock."""
-    patterns = (f".{glob.escape(path.stem[:50])}.[0-9]*.partial{path.suffix}" for path in map(Path, names))
-    return [found for pattern in patterns for found in folder.glob(pattern)]
+    own = {(path.stem[:50], path.suffix) for path in map(Path, names)}
+    parts = {found: _SCRATCH.fullmatch(found.name) for found in folder.glob(".*.partial*")}
+    return [found for found, match in parts.items() if match and match.groups("") in own]
 
 
 def _entry(content: Path, name: str) -> bytes:
@@ -52,8 +54,8 @@ def _entry(content: Path, name: str) -> bytes:
 
 
 def is_ours(path: Path) -> bool:
-    """Whether writing `path` loses nothing: it is absent, or as `replacing_own` left it."""
-    if not path.exists():
+    """Whether writing `path` loses nothing: it is absent, empty, or as `replacing_own` left it."""
+    if not path.exists() or (path.is_file() and path.stat().st_size == 0):
         return True
     manifest = path.with_name(MANIFEST)
     return path.is_file() and manifest.is_file() and _entry(path, path.name) in manifest.read_bytes()

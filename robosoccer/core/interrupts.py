@@ -30,6 +30,8 @@ class Interrupts:
 
     def __exit__(self, *error: object) -> None:
         for number, handler in self._replaced.items():
+            if self._terminated and isinstance(outer := getattr(handler, "__self__", None), Interrupts):
+                outer._terminated = True  # the second SIGTERM must not cut its tidying short either
             signal.signal(number, handler)
 
     def _handle(self, number: int, frame: FrameType | None) -> None:

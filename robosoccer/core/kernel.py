@@ -46,7 +46,8 @@ def _cache_folder(source: Path) -> str:
     sources = [source]
     for path in sources:
         sources += [found for found in dict.fromkeys(_imports(path)) if found not in sources]
-    digest = hashlib.sha256(f"{sys.version} {numba.__version__} {os.environ.get('NUMBA_BOUNDSCHECK')}".encode())
+    switches = [os.environ.get(name) for name in ("NUMBA_BOUNDSCHECK", "NUMBA_OPT")]
+    digest = hashlib.sha256(f"{sys.version} {numba.__version__} {switches}".encode())
     for path in sources:
         digest.update(path.read_bytes())
     root = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("robosoccer") / "kernels"
@@ -73,7 +74,8 @@ class _Cache(NullCache):
         return None
 
     def save_overload(self, sig: Any, cres: Any) -> None:
-        if cres.library.has_dynamic_globals:  # addresses that only this process knows
+        # Dynamic globals are addresses that only this process knows. A ~ is left where the user has no home.
+        if cres.library.has_dynamic_globals or self._folder.startswith("~"):
             return
         path, code = self._path(sig, cres.codegen), dumps(cres._reduce())
         with suppress(OSError, RobosoccerError):
@@ -86,7 +88,8 @@ def compiler(**options: Any) -> Callable[[Function], Function]:
 
     def decorate(function: Function) -> Function:
         compiled: Any = numba.njit(**(_OPTIONS | options))(function)
-        if str(function.__module__).startswith("robosoccer."):  # what a user's kernel calls is unknown, so no cache
+        # Neither what a user's kernel calls nor what a closure holds is in the hash, so those are not cached.
+        if str(function.__module__).startswith("robosoccer.") and not function.__closure__:
             compiled._cache = _Cache(function)
         return cast(Function, compiled)
 

@@ -10,7 +10,7 @@ from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.files import write_atomically
 from robosoccer.core.settings import SettingsT, checked
 
-VERSIONS = {"run": 2, "experiment": 2, "score": 2, "study": 2}
+VERSIONS = {"run": 2, "experiment": 2, "score": 2, "study": 2, "league": 1, "matches": 1}
 
 
 def write_record(path: Path, kind: str, record: BaseModel) -> None:
@@ -23,7 +23,7 @@ def read_record(path: Path, kind: str, model: type[SettingsT]) -> SettingsT:
         table = json.loads(path.read_bytes())
     except OSError as error:
         raise RobosoccerError(f"cannot read {path}: {error.strerror}") from None
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise RobosoccerError(f"{path} is truncated or damaged: {error}") from None
     return checked(model, checked_header(table, path, kind, VERSIONS[kind]), str(path))
 

@@ -16,7 +16,7 @@ MAX_NESTING = 16
 
 def plain_key(key: str) -> str:
     """Keys are the same in any letter case, and with hyphens for underscores."""
-    return key.lower().replace("-", "_")
+    return str(key).lower().replace("-", "_")
 
 
 def plain_keys(table: Mapping[str, Any]) -> dict[str, Any]:
@@ -27,6 +27,12 @@ def plain_keys(table: Mapping[str, Any]) -> dict[str, Any]:
             raise RobosoccerError(f"setting {plain_key(key)!r} is given twice")
         plain[plain_key(key)] = value
     return plain
+
+
+def _is_numeric(kind: Any) -> bool:
+    """Whether a type is a number, or is made of numbers, where pydantic would read `true` as 1."""
+    parts = get_args(kind)
+    return kind in (int, float) or (bool not in parts and any(map(_is_numeric, parts)))
 
 
 class Settings(BaseModel):
@@ -44,8 +50,11 @@ class Settings(BaseModel):
             if key not in cls.model_fields:
                 raise unknown_name("setting", key, cls.model_fields)
             kind = cls.model_fields[key].annotation
-            if isinstance(value, bool) and {int, float} & {kind, *get_args(kind)}:
-                raise RobosoccerError(f"{key} must be a number, not {str(value).lower()}")
+            if get_origin(kind) is tuple and ... in get_args(kind) and isinstance(value, int | float | str):
+                table[key] = value = (value,)
+            for item in value if isinstance(value, list | tuple) else [value]:
+                if isinstance(item, bool) and _is_numeric(kind):
+                    raise RobosoccerError(f"{key} must be a number, not {str(item).lower()}")
             if get_origin(kind) is Literal and isinstance(value, str):
                 table[key] = value.lower()
                 if table[key] not in get_args(kind):
@@ -85,8 +94,12 @@ def parse_toml(text: str, source: str) -> dict[str, Any]:
         table = tomllib.loads(text)
         if not (deep := [key for key, value in table.items() if _nests_deeper(value, MAX_NESTING)]):
             return table
+    except tomllib.TOMLDecodeError:
+        raise
+    except ValueError:
+        raise RobosoccerError(f"{source} holds a number of thousands of digits") from None
     except RecursionError:
-        deep = re.findall(r"([\w.-]+)\s*=\s*[\[{]{8}", text)
+        deep = re.findall(r"([\w.-]{1,80})\s*=\s*[\[{]{8}", text)
     where = f"{source}: {brief(deep[0])}" if deep else source
     raise RobosoccerError(f"{where} nests lists or tables more than {MAX_NESTING} deep")
 
@@ -107,6 +120,8 @@ def overridden(table: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[s
     result = plain_keys(copy.deepcopy(dict(table)))
     for dotted, value in overrides.items():
         key, _, rest = plain_key(dotted).partition(".")
+        if rest.count(".") >= MAX_NESTING:
+            raise RobosoccerError(f"{brief(dotted)} nests tables more than {MAX_NESTING} deep")
         if rest or isinstance(value, Mapping):
             inner = result.get(key, {})
             if not isinstance(inner, Mapping):

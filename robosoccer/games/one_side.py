@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from robosoccer.core.arrays import Floats, Records
+from robosoccer.core.copies import Copyable
 from robosoccer.core.kernel import kernel
 from robosoccer.core.state import Motion
 from robosoccer.games.game import Actions, Snapshot, Turn, checked_starts
@@ -37,7 +38,7 @@ def _global_state(robots: Records, balls: Records, time: Floats, first: int, pla
     return pairs.view(np.float32)
 
 
-class OneSide:
+class OneSide(Copyable):
     """The `Game` for NAOs. Without an `opponent` it only shows its side of a match that somebody else steps."""
 
     def __init__(self, match: Match, side: int, opponent: Policy | None = None) -> None:

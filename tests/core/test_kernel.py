@@ -1,3 +1,5 @@
+import pytest
+
 from robosoccer.core import kernel
 
 
@@ -21,3 +23,55 @@ def test_a_users_kernel_needs_no_source_file_and_is_never_cached():
     exec(compile("@kernel\ndef double(x): return 2 * x", "/no/such/cell.py", "exec"), cell)
     assert cell["double"](4) == 8
     assert cell["double"].stats.cache_path is None
+
+
+@pytest.fixture
+def load(tmp_path, monkeypatch):
+    """Load a kernel of the package as a new process would, with tmp_path/home for a home. Gives its cache hits."""
+    source = tmp_path / "package" / "double.py"
+    source.parent.mkdir()
+    source.write_text("@kernel\ndef double(x): return 2 * x")
+    monkeypatch.chdir(source.parent)
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    for name in ("NUMBA_CACHE_DIR", "XDG_CACHE_HOME"):
+        monkeypatch.delenv(name, raising=False)
+
+    def call():
+        module = {"__name__": "robosoccer.double", "kernel": kernel.kernel}
+        exec(compile(source.read_text(), source, "exec"), module)
+        assert module["double"](4) == 8 and list(source.parent.iterdir()) == [source]
+        return sum(module["double"].stats.cache_hits.values())
+
+    return call
+
+
+@pytest.mark.parametrize("damage", [lambda code: b"", lambda code: code[:-99], lambda code: code[:-99] + bytes(99)])
+def test_a_damaged_cache_file_is_compiled_again_and_mended(load, tmp_path, damage):
+    assert [load(), load()] == [0, 1]
+    [file] = (tmp_path / "home").rglob("double-*/*")
+    file.write_bytes(damage(file.read_bytes()))
+    assert [load(), load()] == [0, 1]
+
+
+def test_kernels_run_with_an_unwritable_home(load, tmp_path):
+    (tmp_path / "home").touch()  # a file in the way stops root too
+    assert [load(), load()] == [0, 0]
+
+
+def test_kernels_run_with_no_home(load, monkeypatch):
+    monkeypatch.setattr(kernel, "user_cache_path", lambda name: kernel.Path("~/.cache", name))
+    assert [load(), load()] == [0, 0]
+
+
+def test_kernels_run_on_a_full_disk_and_leave_nothing_on_it(load, tmp_path, full_disk):
+    full_disk("double")
+    assert [load(), load()] == [0, 0]
+    assert not [path for path in (tmp_path / "home").rglob("*") if path.is_file()]
+
+
+def test_kernels_from_one_factory_do_not_share_their_code(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    (source := tmp_path / "times.py").write_text("def times(n): return kernel(lambda x: n * x)")
+    module = {"__name__": "robosoccer.times", "kernel": kernel.kernel}
+    exec(compile(source.read_text(), source, "exec"), module)
+    assert (module["times"](2)(5), module["times"](3)(5)) == (10, 15)

@@ -9,6 +9,7 @@ from robosoccer.core.settings import Settings, checked, overridden, read_toml
 class Boots(Settings):
     stud_count: int = 6
     grip: float = 1.0
+    sizes: tuple[int, ...] = ()
     colour: Literal["black", "white"] = "black"
 
 
@@ -23,6 +24,8 @@ class Kit(Settings):
         ({"boots": {"colour": "whit"}}, "unknown colour 'whit'; did you mean 'white'"),
         ({"boots": {"grip": float("nan")}}, "boots.grip: input should be a finite number"),
         ({"boots": {"grip": True}}, "grip must be a number, not true"),
+        ({"boots": {"sizes": [40, True]}}, "sizes must be a number, not true"),
+        ({"boots": {7: 1}}, "unknown setting '7'"),
         ({"boots": {"stud_count": 2.5}}, r"boots.stud_count: .*\(got 2.5\)"),
         ({"boots": {"grip": 1, "GRIP": 2}}, "'grip' is given twice"),
     ],
@@ -50,3 +53,29 @@ def test_overrides_reach_into_tables_and_leave_the_original_alone():
     table = {"Boots": {"Grip": 1.0, "colour": "white"}}
     assert overridden(table, {"boots.grip": 2.0}) == {"boots": {"grip": 2.0, "colour": "white"}}
     assert table["Boots"]["Grip"] == 1.0
+
+
+def test_one_item_needs_no_brackets():
+    assert checked(Boots, {"sizes": 40}).sizes == (40,)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("[boots]\nsizes = " + "[" * 5000 + "]" * 5000, "'sizes' nests"),
+        ("[boots]\nsizes = " + "[" * 20 + "]" * 20, "'boots' nests"),
+        ("boots = " + "{a=" * 5000 + "1" + "}" * 5000, "nests"),
+        ("[boots" + ".a" * 1200 + "]", "'boots' nests"),
+        ("grip = " + "9" * 5000, "thousands of digits"),
+    ],
+    ids=["lists", "few lists", "tables", "header", "digits"],
+)
+def test_a_file_that_would_overflow_the_parser_gets_a_short_line(tmp_path, text, cause):
+    (tmp_path / "kit.toml").write_text(text)
+    with pytest.raises(RobosoccerError, match=f"kit.toml.* {cause}"):
+        read_toml(tmp_path / "kit.toml")
+
+
+def test_an_endless_dotted_key_is_refused():
+    with pytest.raises(RobosoccerError, match="nests"):
+        overridden({}, {"boots" + ".a" * 5000: 1})

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from robosoccer.core.arrays import Bools, Floats, Ints
+from robosoccer.core.copies import Copyable
 from robosoccer.core.streams import Purpose, new_streams, seed_streams
 from robosoccer.games.classic.cycle import advance, begin
 from robosoccer.games.classic.dynamics import BALL_RADIUS
@@ -16,7 +17,7 @@ from robosoccer.games.keepaway.variables import keepaway_spec
 from robosoccer.games.settings import GameSettings
 
 
-class ClassicKeepaway:
+class ClassicKeepaway(Copyable):
     """A batch of keepaway worlds with the RoboCup 2D server's physics and the benchmark's players."""
 
     engine_name = "classic"
