@@ -15,29 +15,16 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--trials", required=True, type=int, metavar="N", help="finished trials in all")
     parser.add_argument("--steps", type=int, metavar="N", help="each run's budget in decisions")
     parser.add_argument("--seeds", type=int, metavar="N", help="runs in each trial (default: 1)")
-    parser.add_argument(
-        "--space",
-        metavar="NAME|FILE.toml",
-        help="what to search: ddpg, dqn, sac, ddpg-fine, dqn-fine, dqn-paper or a file",
-    )
+    parser.add_argument("--space", metavar="NAME|FILE.toml", help="what to search (default: the algorithm's space)")
+    parser.add_argument("--against", metavar="POLICY", help="the other side, frozen")
     add_worker_arguments(parser)
-    parser.add_argument("--storage", metavar="URL", help="an Optuna storage (default: DIR/study.db)")
+    parser.add_argument(
+        "--storage", metavar="URL|FILE.log", help="an Optuna storage or journal (default: DIR/study.db)"
+    )
 
 
 def run(arguments: Namespace) -> None:
     from robosoccer.tuning.search import tune
 
-    study = tune(
-        arguments.config,
-        arguments.out,
-        trials=arguments.trials,
-        steps=arguments.steps,
-        seeds=arguments.seeds,
-        space=arguments.space,
-        overrides=arguments.overrides,
-        workers=worker_count(arguments),
-        scheduler=arguments.scheduler,
-        storage=arguments.storage,
-        progress=True,
-    )
+    study = tune(**vars(arguments) | {"workers": worker_count(arguments)}, progress=True)
     print(f"{study}\nNext: robosoccer train {shlex.quote(str(study.best_path))}")

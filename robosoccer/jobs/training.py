@@ -71,6 +71,6 @@ def refuse_if_changed(run: Run, config: Config) -> None:
 
 def unlike(stored: Sequence[Provenance], now: Sequence[Provenance]) -> str | None:
     """Words for what has changed from each of `stored` to its place in `now`, if anything has."""
-    changes = dict.fromkeys(change for old, new in zip(stored, now, strict=True) for change in old.differences(new))
+    changes = dict.fromkeys(change for old, new in zip(stored, now, strict=False) for change in old.differences(new))
     unknown = any(UNKNOWN in old.plugins.values() for old in stored)
     return f"{' and '.join(changes)} {'may have ' * unknown}changed since it began" if changes else None

@@ -3,32 +3,31 @@
 import json
 import uuid
 from collections.abc import Mapping
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from optuna.storages import BaseStorage
+
 from robosoccer.core.errors import RobosoccerError
-from robosoccer.core.files import user_path, write_atomically
-from robosoccer.core.progress import progress_bar
+from robosoccer.core.files import user_path
 from robosoccer.core.records import write_record
 from robosoccer.core.settings import checked, overridden, read_toml
+from robosoccer.games.catalog import make_game
+from robosoccer.games.provenance import Provenance, first_release, provenance_of
 from robosoccer.games.registry import engine_for
-from robosoccer.jobs.folders import claimed, command_line, write_table
-from robosoccer.jobs.runner import Jobs, check_count, job_runner
-from robosoccer.jobs.training import deciding_settings, difference
-from robosoccer.jobs.worker import Failure
+from robosoccer.jobs.folders import adopt, claimed, command_line, table_text
+from robosoccer.jobs.runner import check_count, job_runner
+from robosoccer.jobs.training import deciding_settings, difference, unlike
+from robosoccer.jobs.worker import Failure, Job
 from robosoccer.learning.config import Config, load_config
-from robosoccer.learning.run_folder import CHECKPOINT
-from robosoccer.reports import plots
+from robosoccer.tuning.rounds import FILES, Rounds, best_text
 from robosoccer.tuning.space import Space, default_space, read_space
-from robosoccer.tuning.storage import Ledger, open_ledger, open_storage
-from robosoccer.tuning.study import RECORD, Finalist, Study, StudyRecord, TuneSettings, read_study
-from robosoccer.tuning.trial import pruning_bar, run_final, run_trial
+from robosoccer.tuning.storage import open_study
+from robosoccer.tuning.study import BEST, RECORD, Study, StudyRecord, TuneSettings, read_study
 
 MAX_TRIALS = 10_000
-MOST_FAILURES = 10  # in a row; by then the fault is hardly in the trials' values
-
 _MAY_CHANGE = {"finalists", "final_seeds"}  # they have no bearing on the trials
 
 
@@ -40,51 +39,50 @@ def tune(
     steps: int | None = None,
     seeds: int | None = None,
     space: str | Path | Mapping[str, Any] | None = None,
+    against: str | Path | None = None,
     overrides: Mapping[str, Any] = {},
     workers: int | None = None,
     scheduler: str | None = None,
-    storage: str | None = None,
+    storage: str | Path | BaseStorage | None = None,
     progress: bool = False,
 ) -> Study:
     """Bring the study in `out` up to `trials` finished trials, and write the best config to `out`/best.toml.
 
     `config` is a preset, a TOML file or a table, which may have `[search]` and `[tune]` tables. `space` replaces the
     former with a built-in space, a file or a table. `steps` is each run's budget, and `seeds` the runs in a trial.
-    `overrides` such as {"learner.batch": 64, "tune.finalists": 2} fix settings. `storage` is an Optuna storage URL.
+    `overrides` such as {"learner.batch": 64, "tune.finalists": 2} fix settings. `against` is the other side's policy.
+    `storage` is an Optuna storage, its URL or a journal file.
     """
     check_count("trials", trials, 1, MAX_TRIALS)
-    short = {key: value for key, value in (("train.steps", steps), ("tune.seeds", seeds)) if value is not None}
+    short = {"train.steps": steps, "tune.seeds": seeds, "game.against": against and str(against)}
+    short = {key: value for key, value in short.items() if value is not None}
     entries, searched, settings = _plan(config, space, overridden(overridden({}, overrides), short))
-    out = user_path(out)
-    source = config if isinstance(config, str | Path) else "FILE.toml"
-    flags = {"out": out.name, "trials": trials, "steps": steps, "seeds": seeds}
+    out, base = user_path(out), searched.base
+    flags = {"out": out.name, "trials": trials, "steps": steps, "seeds": seeds, "against": against}
     flags |= {"space": "FILE.toml" if isinstance(space, Mapping) else space, **overrides}
-    record = StudyRecord(
-        name=f"{out.resolve().name}-{uuid.uuid4().hex[:6]}",
-        command=command_line(["tune", source], flags),
-        config=searched.base.to_table(),
-        search=json.loads(json.dumps(entries)),
-        tune=settings,
-    )
+    made_by = _provenances(searched, settings)
+    with closing(make_game(base.game, base.train.engine)) as game:
+        record = StudyRecord(
+            name=f"{out.resolve().name}-{uuid.uuid4().hex[:6]}",
+            command=command_line(["tune", config if isinstance(config, str | Path) else "FILE.toml"], flags),
+            config=base.to_table(),
+            search=json.loads(json.dumps(entries)),
+            tune=settings,
+            metric=game.spec.metric,
+            provenance=made_by[0],
+            others=made_by[1:],
+        )
     with ExitStack() as stack:
         jobs = stack.enter_context(job_runner(workers, scheduler))
-        stack.enter_context(claimed(out, "study"))
-        if (out / RECORD).exists():
-            record = _continued(read_study(out), record)
+        stack.enter_context(claimed(out, "study", FILES))
+        stored = read_study(out) if (out / RECORD).exists() else None
+        begun = (out / "trials").exists()  # before that, other settings lose nothing
+        if stored and begun:
+            record = _continued(stored, record, searched)
         write_record(out / RECORD, "study", record)
-        database = stack.enter_context(open_storage(out, storage))
-        begun = (out / "trials").exists()
-        ledger = stack.enter_context(open_ledger(database, record.name, searched, settings, begun=begun))
-        search = _Search(Study(out, record), searched, ledger, jobs, progress)
-        try:
-            search.run_trials(trials)
-            search.run_finals()
-        except KeyboardInterrupt:
-            with suppress(RobosoccerError):
-                ledger.shelve_running()
-                search.save()
-            raise KeyboardInterrupt("interrupted; the same command continues the study") from None
-        return search.study
+        history = stack.enter_context(open_study(out, storage, record.name, begun))
+        guard = partial(_if_alike, searched, settings, made_by)
+        return Rounds(Study(out, record), searched, history, jobs, guard, progress).run(trials)
 
 
 def _plan(source: Any, space: Any, overrides: dict[str, Any]) -> tuple[dict[str, Any], Space, TuneSettings]:
@@ -106,108 +104,39 @@ def _plan(source: Any, space: Any, overrides: dict[str, Any]) -> tuple[dict[str,
     return entries, Space(entries, base), settings
 
 
-def _continued(study: Study, asked: StudyRecord) -> StudyRecord:
-    """The stored record under the new command. Trials with different settings would not be comparable."""
+def _provenances(space: Space, tune: TuneSettings, made_by: Any = provenance_of) -> list[Provenance]:
+    """Of every game, engine and plugin that a trial may meet. The first is what trains the config itself."""
+    played = {}
+    for config in space.each_choice():
+        for engine in filter(None, (config.train.engine, config.train.validation_engine, tune.engine.lower())):
+            if (key := repr((config.game, engine, config.plugins))) not in played:
+                played[key] = made_by(config.game, engine, config.plugins)
+    return list(played.values())
+
+
+def _if_alike(space: Space, tune: TuneSettings, made_by: list[Provenance], job: Job) -> Any:
+    """Run `job`, unless its worker has other code or files than the command had at its start."""
+    change = unlike(made_by, _provenances(space, tune))
+    return Failure("system", f"the study cannot go on in this worker, as {change}") if change else job()
+
+
+def _continued(study: Study, asked: StudyRecord, space: Space) -> StudyRecord:
+    """The stored record under the new command. Trials with different settings or code would not be comparable."""
 
     def deciding(record: StudyRecord) -> dict[str, Any]:
         own = {f"tune.{key}": value for key, value in record.tune.model_dump(exclude=_MAY_CHANGE).items()}
         search = {f"search.{key}": entry for key, entry in record.search.items()}
         return deciding_settings(load_config(record.config)) | search | own
 
-    if not (study.folder / "trials").exists():  # nothing was trained, so nothing is lost
-        return asked
-    if change := difference(deciding(study.record), deciding(asked)):
+    stored = study.record
+    if change := difference(deciding(stored), deciding(asked)):
         raise RobosoccerError(f"{study.folder} is a study with other settings: {change}; choose another --out")
-    return study.record.model_copy(update={"command": asked.command, "tune": asked.tune})
-
-
-class _Search:
-    def __init__(self, study: Study, space: Space, ledger: Ledger, jobs: Jobs, progress: bool) -> None:
-        self.study = study
-        self._folder = study.folder.resolve()
-        self._tune = study.record.tune
-        self._space = space
-        self._ledger = ledger
-        self._jobs = jobs
-        self._progress = progress
-
-    def save(self, **changes: Any) -> None:
-        changes |= {"trials": tuple(self._ledger.trials()), "importances": self._ledger.importances()}
-        self.study = self.study._replace(record=self.study.record.model_copy(update=changes))
-        write_record(self._folder / RECORD, "study", self.study.record)
-        write_table(self._folder / "trials.csv", self.study.rows())
-
-    def run_trials(self, budget: int) -> None:
-        (self._folder / "trials").mkdir(exist_ok=True)
-        self.save()
-        failures = 0
-        with progress_bar("trials", budget, self._progress, len(self.study.finished)) as advance:
-            self._start_trials(budget)
-            for number, result in self._jobs.results():
-                if not isinstance(result, Failure):
-                    self._ledger.finish(number, result)
-                    failures = 0
-                    advance(1, f"trial {number}: " + ("pruned" if result.value is None else f"{result.value:.3f}"))
-                elif result.kind == "system":
-                    raise result.error()
-                else:
-                    self._ledger.fail(number, result.message)
-                    failures += 1
-                    advance(0, f"trial {number} failed: {result.message}\n{result.trace}".strip())
-                _drop_checkpoints(self._folder / "trials" / str(number))
-                self.save()
-                if failures == MOST_FAILURES:
-                    raise RobosoccerError(f"{failures} trials in a row failed, the last with: {result.message}")
-                self._start_trials(budget)
-
-    def _start_trials(self, budget: int) -> None:
-        """Only as many as can run now, so that each is chosen with all that is known by then."""
-        finished, used_up = self.study.finished, False
-        bar = pruning_bar([trial.curve for trial in finished if trial.state == "complete"], self._tune)
-        while len(self._jobs) < min(self._jobs.slots(), budget - len(finished)):
-            if (started := self._ledger.start()) is None:
-                used_up = True
-                break
-            number, params = started
-            if problem := self._space.problem(params):  # a trial that the user enqueued
-                self._ledger.fail(number, problem)
-                continue
-            folder = self._folder / "trials" / str(number)
-            self._jobs.add(number, partial(run_trial, self._space.config(params), folder, self._tune, bar))
-        self.save(used_up=used_up)
-
-    def run_finals(self) -> None:
-        """The best of many noisy scores flatters itself, so the leaders are trained and scored again."""
-        complete = [trial for trial in self.study.finished if trial.state == "complete"]
-        if not complete:
-            raise RobosoccerError(f"no trial completed; the last failed with: {self.study.record.trials[-1].note}")
-        leaders = sorted(complete, key=lambda trial: -(trial.value or 0.0))[: self._tune.finalists]
-        configs = {trial.number: load_config(self._space.base, trial.params) for trial in leaders}
-        indices = range(self._tune.final_seeds)
-        known = {finalist.number: finalist.scores for finalist in self.study.record.finalists}
-        scores = {(number, index): score for number in known for index, score in enumerate(known[number])}
-        for number, config in configs.items():
-            for index in (index for index in indices if (number, index) not in scores):
-                folder = self._folder / "finalists" / str(number) / f"seed-{index}"
-                self._jobs.add((number, index), partial(run_final, config, folder, self._tune, index))
-        with progress_bar("finalists", len(self._jobs), self._progress) as advance:
-            for (number, index), result in self._jobs.results():
-                if isinstance(result, Failure):
-                    raise result.error()
-                scores[number, index] = result
-                advance(1, f"trial {number} on fresh seed {index}: {result:.3f}")
-        _drop_checkpoints(self._folder / "finalists")
-        finalists = [Finalist(number=number, scores=[scores[number, index] for index in indices]) for number in configs]
-        finalists.sort(key=lambda finalist: -finalist.score)
-        best = finalists[0]
-        heading = f"# Trial {best.number} of its study: {best.score:.3f} on fresh seeds.\n\n"
-        write_atomically(self.study.best_path, heading + configs[best.number].to_toml())
-        self.save(finalists=tuple(finalists))
-        write_atomically(self._folder / "history.png", plots.history(self.study))
-        write_atomically(self._folder / "importance.png", plots.importance(self.study))
-
-
-def _drop_checkpoints(folder: Path) -> None:
-    """They hold the replay memory, and runs that are over have no use for them."""
-    for checkpoint in list(folder.rglob(CHECKPOINT)):
-        checkpoint.unlink()
+    then = [stored.provenance, *stored.others] if stored.provenance else _provenances(space, asked.tune, first_release)
+    if change := unlike(then, _provenances(space, asked.tune)):
+        raise RobosoccerError(f"{study.folder} cannot go on, as {change}; choose another --out")
+    if not stored.provenance:
+        adopt(study.folder / "trials.csv", table_text(study.rows()))
+        if best := study.best:
+            adopt(study.folder / BEST, best_text(stored.finalists[0], overridden(stored.config, best.params)))
+    made = {"metric": asked.metric, "provenance": then[0], "others": tuple(then[1:])}
+    return stored.model_copy(update={"command": asked.command, "tune": asked.tune, **made})

@@ -2,21 +2,27 @@
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
-from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
+import optuna
+from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
+from optuna.samplers import BaseSampler, RandomSampler, TPESampler
+from optuna.trial import FrozenTrial
 from pydantic import Field, model_validator
 
 from robosoccer.core.errors import RobosoccerError, unknown_name
 from robosoccer.core.files import user_path
 from robosoccer.core.settings import Settings, checked, overridden, plain_key, read_toml
+from robosoccer.jobs.training import deciding_settings
 from robosoccer.learning.config import SECTIONS, Config, load_config
 
 _BUILT_IN = Path(__file__).parent / "spaces"
 _CONTEXTS = 50  # draws of the other settings in which a value may prove usable
+_TPE_DRAWS = 5  # that may repeat a trial before a random point is taken instead
+_MOST_UNUSABLE = 10_000
 
 Params = dict[str, Any]  # by dotted key, as Optuna holds them: a list is its JSON text
 
@@ -36,6 +42,24 @@ class Range(Settings):
         if self.step and not math.isclose(count := (self.high - self.low) / self.step, round(count)):
             raise RobosoccerError(f"steps of {self.step:g} do not lead from {self.low:g} to {self.high:g}")
         return self
+
+
+@contextmanager
+def quiet_optuna() -> Iterator[None]:
+    verbosity = optuna.logging.get_verbosity()
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    try:
+        yield
+    finally:
+        optuna.logging.set_verbosity(verbosity)
+
+
+@quiet_optuna()
+def scratch_study(trials: Sequence[FrozenTrial], sampler: BaseSampler | None = None) -> optuna.Study:
+    """A study in memory, for Optuna's samplers and pruners to work on without a trace in the stored one."""
+    study = optuna.create_study(sampler=sampler, direction="maximize")
+    study.add_trials(trials)
+    return study
 
 
 def space_names() -> list[str]:
@@ -65,7 +89,9 @@ def read_space(source: str | Path | Mapping[str, Any]) -> dict[str, Any]:
 
 
 def default_space(config: Config) -> dict[str, Any]:
-    return read_space("dqn" if config.learner.discrete else "sac" if config.learner.algorithm == "sac" else "ddpg")
+    if (name := {"td3": "ddpg"}.get(config.learner.algorithm, config.learner.algorithm)) not in space_names():
+        raise RobosoccerError(f"{name} has no default search space; give --space FILE.toml or a [search] table")
+    return read_space(name)
 
 
 class Space:
@@ -77,15 +103,16 @@ class Space:
         self.base = base
         self._lists: dict[str, dict[str, Any]] = {}
         self.distributions = {key: self._distribution(key, entry) for key, entry in entries.items()}
-        rng = np.random.default_rng(0)
-        contexts = [{}, *(self.draw(rng) for _ in range(_CONTEXTS))]
+        self._unusable: set[tuple[Any, ...]] = set()  # points whose values do not go together
+        at_random = scratch_study([], RandomSampler(0))
+        contexts = [at_random.ask(self.distributions).params for _ in range(_CONTEXTS)]
         for key, distribution in self.distributions.items():
-            for value in _extremes(distribution):
+            for value in getattr(distribution, "choices", None) or (distribution.low, distribution.high):
                 problem = self.problem({key: value})
                 if problem and all(self.problem(context | {key: value}) for context in contexts):
                     raise RobosoccerError(f"search.{key} = {value}: {problem}")
 
-    def _distribution(self, key: str, entry: Any) -> BaseDistribution:
+    def _distribution(self, key: str, entry: Any) -> Any:
         if key == "train.seed":
             raise RobosoccerError("search.train.seed: a study picks its own seeds; --seeds gives each trial several")
         if isinstance(entry, list | tuple):
@@ -97,9 +124,8 @@ class Space:
         if not isinstance(entry, Mapping):
             raise RobosoccerError(f"search.{key} must be a list of choices or a range such as {{low = 1, high = 9}}")
         span = checked(Range, entry, f"search.{key}")
-        section, _, name = key.partition(".")
         # The setting's own type decides, so that gamma from 0 to 1 is not two whole numbers.
-        if not isinstance(self.base.to_table()[section].get(name, entry["low"]), int):
+        if not isinstance(deciding_settings(self.base).get(key, entry["low"]), int):
             return FloatDistribution(span.low, span.high, log=span.log, step=span.step)
         if any(number % 1 for number in (span.low, span.high, span.step or 1)):
             raise RobosoccerError(f"search.{key} takes whole numbers")
@@ -110,22 +136,41 @@ class Space:
         """How many different trials there are; infinite if any range is continuous."""
         return math.prod(_count(distribution) for distribution in self.distributions.values())
 
-    def draw(self, rng: np.random.Generator) -> Params:
-        """A point at random, each of a discrete space's as likely as another."""
-        return {key: _draw(distribution, rng) for key, distribution in self.distributions.items()}
+    def propose(self, trials: Sequence[FrozenTrial], seed: int, random_trials: int) -> Params | None:
+        """A usable point that none of `trials` has had, or None if the space is used up."""
+        if not trials and (own := self.own_point()):  # so that a short study has the config to beat
+            return own
+        taken = {self._identity(trial.params) for trial in trials} | self._unusable
+        seed = hash((seed, len(trials))) % 2**32  # a sampler's state is not stored with its study
+        study = scratch_study(trials, TPESampler(n_startup_trials=random_trials, seed=seed))
+        draws = refused = 0
+        while len(taken) < self.size:
+            if (draws := draws + 1) > _TPE_DRAWS:
+                study = scratch_study([], RandomSampler((seed + draws) % 2**32))
+            if (point := self._identity(params := study.ask(self.distributions).params)) in taken:
+                continue
+            if not (problem := self.problem(params)):
+                return params
+            if (refused := refused + 1) == _MOST_UNUSABLE:
+                raise RobosoccerError(f"hardly any values of the search space go together; for example, {problem}")
+            taken.add(point)
+            self._unusable.add(point)
+        return None
+
+    def each_choice(self) -> list[Config]:
+        """`base`, and then `base` with each choice that is text, and so may name an engine, a file or code."""
+        points = [{key: text} for key in sorted(self._lists) for text in self._lists[key]]
+        return [self.base, *(self.config(point) for point in points if not self.problem(point))]
 
     def own_point(self) -> Params | None:
         """The values that `base` has, if they all lie in the space."""
-        table, point = self.base.to_table(), {}
-        for key, distribution in self.distributions.items():
-            section, _, name = key.partition(".")
-            value = table[section].get(name)
-            point[key] = json.dumps(value) if isinstance(value, list) else value
-            if not _holds(distribution, point[key]):
-                return None
-        return point
+        values = {key: deciding_settings(self.base).get(key) for key in self.distributions}
+        point = {key: json.dumps(value) if isinstance(value, list) else value for key, value in values.items()}
+        with suppress(ValueError):
+            return optuna.trial.create_trial(params=point, distributions=self.distributions, value=0).params
+        return None
 
-    def identity(self, params: Params) -> tuple[Any, ...]:
+    def _identity(self, params: Params) -> tuple[Any, ...]:
         """Equal for equal points, whatever rounding a stepped range went through."""
         values = (params.get(key) for key in self.distributions)
         return tuple(float(f"{value:.12g}") if isinstance(value, float) else value for value in values)
@@ -145,28 +190,7 @@ class Space:
         return None
 
 
-def _extremes(distribution: Any) -> tuple[Any, ...]:
-    return getattr(distribution, "choices", None) or (distribution.low, distribution.high)
-
-
-def _holds(distribution: Any, value: Any) -> bool:
-    if isinstance(distribution, CategoricalDistribution):
-        return value in distribution.choices
-    if not isinstance(value, int | float) or not distribution.low <= value <= distribution.high:
-        return False
-    return not distribution.step or math.isclose(steps := (value - distribution.low) / distribution.step, round(steps))
-
-
 def _count(distribution: Any) -> float:
     if isinstance(distribution, CategoricalDistribution):
         return len(distribution.choices)
     return round((distribution.high - distribution.low) / distribution.step) + 1 if distribution.step else math.inf
-
-
-def _draw(distribution: Any, rng: np.random.Generator) -> Any:
-    if isinstance(distribution, CategoricalDistribution):
-        return distribution.choices[rng.integers(len(distribution.choices))]
-    low, high = distribution.low, distribution.high
-    if distribution.step:
-        return min(low + distribution.step * int(rng.integers(int(_count(distribution)))), high)
-    return math.exp(rng.uniform(math.log(low), math.log(high))) if distribution.log else rng.uniform(low, high)

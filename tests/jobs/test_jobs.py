@@ -15,11 +15,14 @@ from robosoccer.jobs.runner import ATTEMPTS, job_runner
 SLEEPERS = """
 import os, sys, time
 from pathlib import Path
+from robosoccer.core.files import replacing
 from robosoccer.jobs.runner import job_runner
 
 def sleep():
-    Path(f"{os.getpid()}.started").touch()
-    time.sleep(600)
+    with replacing(Path("result.txt")) as scratch:
+        scratch.write_text("half")
+        Path(f"{os.getpid()}.started").touch()
+        time.sleep(600)
 
 print("script ran", flush=True)
 try:
@@ -88,11 +91,13 @@ def test_a_failing_job_fails_alone(workers):
 
     with job_runner(workers) as jobs:
         jobs.add("refused", refuse)
+        jobs.add("memory", lambda: bytes(2**60))
         jobs.add("crashed", lambda: 1 / 0)
         jobs.add("system", fill_disk)
         jobs.add("fine", lambda: 7)
         results = dict(jobs.results())
     assert results.pop("fine") == 7
+    assert str(results.pop("memory").error()).startswith("out of memory")
     assert all(failure.kind == label for label, failure in results.items())
     assert str(results["refused"].error()) == "no such thing"
     assert "ZeroDivisionError" in str(results["crashed"].error())
@@ -110,12 +115,16 @@ def test_impossible_worker_counts_are_refused(workers):
         pass
 
 
-def test_ctrl_c_leaves_no_process_and_no_noise(start_sleepers):
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+def test_ctrl_c_and_sigterm_leave_no_process_partial_file_or_noise(start_sleepers, tmp_path, send, ending):
     parent, workers = start_sleepers(2)
-    os.killpg(parent.pid, signal.SIGINT)
+    assert len(list(tmp_path.glob(".*.partial.*"))) == 2
+    send(parent.pid, ending)
     assert parent.communicate(timeout=60) == (b"script ran\n", b"")
     assert parent.returncode == 130
     assert not any(worker.is_running() for worker in workers)
+    assert not list(tmp_path.glob(".*.partial.*"))
 
 
 def test_workers_end_when_their_parent_is_killed(start_sleepers, wait_until_gone):

@@ -1,6 +1,5 @@
 import math
 
-import numpy as np
 import pytest
 from optuna.distributions import FloatDistribution, IntDistribution
 
@@ -41,7 +40,7 @@ def test_every_preset_has_a_default_space_of_usable_configs(preset):
     base = load_config(preset)
     space = Space(default_space(base), base)
     assert space.size == math.inf
-    assert space.problem(space.draw(np.random.default_rng(1))) is None
+    assert space.propose([], 1, 10)
     assert "paper" in preset or space.own_point(), "a study would never try the preset itself"
 
 

@@ -1,5 +1,7 @@
 import json
+import os
 import resource
+import signal
 import subprocess
 
 import optuna
@@ -12,10 +14,9 @@ from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.locks import locked
 from robosoccer.learning.config import load_config
 from robosoccer.learning.run_folder import read_run
-from robosoccer.tuning import search as tuning
 from robosoccer.tuning import trial
 from robosoccer.tuning.search import tune
-from robosoccer.tuning.study import read_study
+from robosoccer.tuning.study import TuneSettings, read_study
 
 SPACE = {"learner.rate": {"low": 1e-4, "high": 1e-2, "log": True}, "learner.layers": [[8], [8, 4]]}
 SMALL = {"episodes": 16, "finalists": 2, "final_seeds": 1}
@@ -32,19 +33,6 @@ def states(folder):
 @pytest.fixture
 def config(tiny):
     return tiny | {"search": SPACE, "tune": SMALL}
-
-
-@pytest.fixture
-def pretend(monkeypatch):
-    """Replace training by a function of the config, to test the search alone. Pictures are left out too."""
-
-    def replace(value, fresh=None):
-        monkeypatch.setattr(tuning, "run_trial", lambda config, *_: trial.Verdict(value(config), {100: 0.0}))
-        monkeypatch.setattr(tuning, "run_final", lambda config, *_: (fresh or value)(config))
-        monkeypatch.setattr(tuning.plots, "history", lambda _: b"")
-        monkeypatch.setattr(tuning.plots, "importance", lambda _: b"")
-
-    return replace
 
 
 def test_a_killed_study_ends_with_twelve_different_trials(tiny, config, tmp_path, launch, wait_for, wait_until_gone):
@@ -87,9 +75,38 @@ def test_ctrl_c_leaves_nothing_running_and_the_trial_goes_on(config, tmp_path, i
     ]
 
 
+def test_sigterm_to_the_group_saves_the_running_trial(config, tmp_path, launch, wait_for):
+    out, file = tmp_path / "study", tmp_path / "study.toml"
+    file.write_text(tomli_w.dumps(config))
+    flags = ["--out", out, "--trials", 1, "--steps", "1e9", "--train.checkpoint_seconds", "1e6"]
+    parent = launch("-m", "robosoccer", "tune", file, *flags, stderr=subprocess.PIPE, text=True)
+    run = out / "trials" / "0" / "seed-0"
+    wait_for((run / "policy.safetensors").exists)
+    assert not (run / "checkpoint.safetensors").exists()
+    os.killpg(parent.pid, signal.SIGTERM)
+    assert parent.communicate(timeout=120)[1] == "robosoccer: interrupted; the same command continues the study\n"
+    assert parent.returncode == 130 and states(out) == ["WAITING"]
+    assert (run / "checkpoint.safetensors").exists() and not list(out.rglob("*.partial*"))
+
+
+def test_a_users_files_outlive_the_next_command(tiny, tmp_path, pretend):
+    pretend(lambda config: config.learner.batch)
+    config = tiny | {"search": {"learner.batch": [16, 32]}}
+    tune(config, tmp_path, trials=1)
+    mine = ["best.toml", "trials.csv", "history.png", ".goal.77.partial.mp4", "finalists/mine/checkpoint.safetensors"]
+    (tmp_path / "finalists" / "mine").mkdir(parents=True)
+    for name in [*mine, ".study.77.partial.json"]:
+        (tmp_path / name).write_text("# mine")
+    study = tune(config, tmp_path, trials=2)
+    assert {(tmp_path / name).read_text() for name in mine} == {"# mine"}
+    assert not (tmp_path / ".study.77.partial.json").exists()
+    assert study.best_path == read_study(tmp_path).best_path == tmp_path / "best-2.toml"
+    assert load_config(study.best_path).learner.batch == 32
+
+
 def test_a_pruned_trial_stops_training(tiny, tmp_path):
     config = load_config(tiny, {"train.steps": 1500, "learner.rate": 1e-12})
-    verdict = trial.run_trial(config, tmp_path / "0", tuning.TuneSettings(), dict.fromkeys(range(100), 1e6))
+    verdict = trial.run_trial(config, tmp_path / "0", TuneSettings(prune_trials=1), [{0: 1e6}])
     assert verdict.value is None and 50 <= max(verdict.curve) < 60
     assert read_run(tmp_path / "0" / "seed-0").rows[-1].steps < 900
 

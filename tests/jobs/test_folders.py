@@ -1,0 +1,49 @@
+import errno
+import fcntl
+
+import pytest
+
+from robosoccer.core.errors import RobosoccerError
+from robosoccer.core.locks import locked
+from robosoccer.games import provenance
+from robosoccer.jobs.folders import slug, write_table
+from robosoccer.jobs.training import finish_run
+from robosoccer.learning.config import load_config
+
+
+def test_a_table_replaces_only_itself(tmp_path):
+    path = tmp_path / "results.csv"
+    assert write_table(path, [{"a": 1}]) == write_table(path, [{"a": 2}]) == path
+    path.write_text("a\n2\nmy sum\n")
+    assert write_table(path, [{"a": 3}]).read_text() == "a\n3\n"
+    assert path.read_text() == "a\n2\nmy sum\n"
+
+
+def test_long_names_that_differ_late_get_folders_of_their_own():
+    first, second = ("long " * 20 + ending for ending in ("0.001", "0.003"))
+    assert slug(first) == "long-" * 12
+    assert len({slug(first), slug(first, [slug(first)]), slug(second, [slug(first)])}) == 3
+
+
+def test_a_stale_lock_on_a_disk_without_flock_is_named(tmp_path, monkeypatch):
+    def unsupported(*_):
+        raise OSError(errno.ENOSYS, "Function not implemented")
+
+    monkeypatch.setattr(fcntl, "flock", unsupported)
+    with locked(tmp_path):
+        pass
+    (tmp_path / ".lock").write_text("4321\nanother-host\n")
+    with pytest.raises(RobosoccerError, match=r"\.lock may be stale.*flock.*delete it"), locked(tmp_path):
+        pass
+
+
+def test_a_stopped_run_does_not_go_on_under_another_simulator(tiny, tmp_path, monkeypatch):
+    def stop(row):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        finish_run(load_config(tiny), tmp_path, stop)
+    with monkeypatch.context() as patch, pytest.raises(RobosoccerError, match="the classic simulator changed"):
+        patch.setattr(provenance, "_probe", lambda *_: (1.0,))
+        finish_run(load_config(tiny), tmp_path)
+    assert finish_run(load_config(tiny), tmp_path).finished
