@@ -44,11 +44,13 @@ class Rounds:
         try:
             self._run_trials(budget)
             self._run_finals()
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, RobosoccerError) as error:
             with suppress(RobosoccerError):
                 shelve_running(self.stored)
                 self._save()
-            raise KeyboardInterrupt("interrupted; the same command continues the study") from None
+            if isinstance(error, KeyboardInterrupt):
+                error.args = ("interrupted; the same command continues the study",)
+            raise
         return self.study
 
     def _folder(self, *parts: object) -> Path:

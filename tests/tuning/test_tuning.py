@@ -13,7 +13,7 @@ from robosoccer.cli.main import main
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.locks import locked
 from robosoccer.learning.config import load_config
-from robosoccer.learning.run_folder import read_run
+from robosoccer.learning.run_folder import is_run, read_run
 from robosoccer.tuning import trial
 from robosoccer.tuning.search import tune
 from robosoccer.tuning.study import TuneSettings, read_study
@@ -81,12 +81,12 @@ def test_sigterm_to_the_group_saves_the_running_trial(config, tmp_path, launch, 
     flags = ["--out", out, "--trials", 1, "--steps", "1e9", "--train.checkpoint_seconds", "1e6"]
     parent = launch("-m", "robosoccer", "tune", file, *flags, stderr=subprocess.PIPE, text=True)
     run = out / "trials" / "0" / "seed-0"
-    wait_for((run / "policy.safetensors").exists)
-    assert not (run / "checkpoint.safetensors").exists()
+    wait_for(lambda: is_run(run) and len(read_run(run).rows) > 2)
+    first = (run / "checkpoint.safetensors").read_bytes()
     os.killpg(parent.pid, signal.SIGTERM)
     assert parent.communicate(timeout=120)[1] == "robosoccer: interrupted; the same command continues the study\n"
     assert parent.returncode == 130 and states(out) == ["WAITING"]
-    assert (run / "checkpoint.safetensors").exists() and not list(out.rglob("*.partial*"))
+    assert (run / "checkpoint.safetensors").read_bytes() != first and not list(out.rglob("*.partial*"))
 
 
 def test_a_users_files_outlive_the_next_command(tiny, tmp_path, pretend):
