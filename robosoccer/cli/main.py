@@ -29,7 +29,6 @@ COMMANDS = {
     "report": "write an HTML page, tables and plots for runs, experiments or studies",
     "calibrate": "fit the planar engine to bullet, and show where they disagree",
 }
-_LONGEST_LINE = 1000  # characters; the system and argparse echo a user's value whole
 
 
 class _Parser(argparse.ArgumentParser):
@@ -52,10 +51,6 @@ def _value(flag: str, text: str) -> Any:
             value, *further = parse_toml(f"value = {spelled}", flag).values()
         except TOMLDecodeError:
             continue
-        except RobosoccerError:
-            raise
-        except ValueError:  # more digits than Python reads
-            break
         if not further and isinstance(value, int | float | str | list | dict):  # a folder may be named like a date
             return value
     return text
@@ -117,6 +112,6 @@ def main(words: Sequence[str] | None = None) -> int:
     except Exception as error:
         if (line := mendable(error)) is None:
             raise
-        print("robosoccer:", line if len(line) <= _LONGEST_LINE else f"{line[:200]} ... {line[-200:]}", file=sys.stderr)
+        print("robosoccer:", RobosoccerError(line), file=sys.stderr)  # which cuts a long line short
         return 2
     return 0

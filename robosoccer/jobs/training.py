@@ -1,13 +1,12 @@
 """Training as a job: it can be called again after any interruption, and goes on from its checkpoint."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any
 
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.locks import locked
-from robosoccer.games.provenance import UNKNOWN, Provenance, provenance_of
 from robosoccer.learning.config import Config, load_config
 from robosoccer.learning.metrics import MetricsRow
 from robosoccer.learning.run_folder import Run, is_run, read_run
@@ -21,14 +20,15 @@ def sole_job(folder: Path) -> AbstractContextManager[None]:
 
 
 def finish_run(config: Config, folder: Path, on_validation: Callable[[MetricsRow], None] | None = None) -> Run:
-    """The run of `config` in `folder`, once it has finished or diverged."""
+    """The run of `config` in `folder`, once it has finished or diverged.
+
+    It may have been made under another simulator, so compare `Run.provenance` and `record.earlier` before pooling it.
+    """
     if is_run(folder):
         run = read_run(folder)
         refuse_if_changed(run, config)
         if run.finished or run.diverged:
             return run
-        if change := unlike([run.provenance], [provenance_of(config.game, config.train.engine, config.plugins)]):
-            raise RobosoccerError(f"{folder} cannot go on, as {change}; delete it to train it from its start")
 
     from robosoccer.learning.learners.learner import Diverged
     from robosoccer.learning.trainer import resume, train
@@ -67,10 +67,3 @@ def difference(stored: Mapping[str, Any], asked: Mapping[str, Any]) -> str | Non
 def refuse_if_changed(run: Run, config: Config) -> None:
     if change := difference(settings_of(run), deciding_settings(config)):
         raise RobosoccerError(f"{run.folder} was made with other settings: {change}; choose another --out")
-
-
-def unlike(stored: Sequence[Provenance], now: Sequence[Provenance]) -> str | None:
-    """Words for what has changed from each of `stored` to its place in `now`, if anything has."""
-    changes = dict.fromkeys(change for old, new in zip(stored, now, strict=False) for change in old.differences(new))
-    unknown = any(UNKNOWN in old.plugins.values() for old in stored)
-    return f"{' and '.join(changes)} {'may have ' * unknown}changed since it began" if changes else None

@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +16,11 @@ from robosoccer.core.files import user_path
 from robosoccer.core.records import write_record
 from robosoccer.core.settings import checked, overridden, read_toml
 from robosoccer.games.catalog import make_game
-from robosoccer.games.provenance import Provenance, first_release, provenance_of
+from robosoccer.games.provenance import UNKNOWN, Provenance, first_release, provenance_of
 from robosoccer.games.registry import engine_for
 from robosoccer.jobs.folders import adopt, claimed, command_line, table_text
 from robosoccer.jobs.runner import check_count, job_runner
-from robosoccer.jobs.training import deciding_settings, difference, unlike
+from robosoccer.jobs.training import deciding_settings, difference
 from robosoccer.jobs.worker import Failure, Job
 from robosoccer.learning.config import Config, load_config
 from robosoccer.tuning.rounds import FILES, Rounds, best_text
@@ -56,6 +57,8 @@ def tune(
     check_count("trials", trials, 1, MAX_TRIALS)
     short = {"train.steps": steps, "tune.seeds": seeds, "game.against": against and str(against)}
     short = {key: value for key, value in short.items() if value is not None}
+    if clash := next((key for key in short if overrides.get(key, short[key]) != short[key]), None):
+        raise RobosoccerError(f"{clash.partition('.')[2]} and {clash} disagree")
     entries, searched, settings = _plan(config, space, overridden(overridden({}, overrides), short))
     out, base = user_path(out), searched.base
     flags = {"out": out.name, "trials": trials, "steps": steps, "seeds": seeds, "against": against}
@@ -81,7 +84,7 @@ def tune(
             record = _continued(stored, record, searched)
         write_record(out / RECORD, "study", record)
         history = stack.enter_context(open_study(out, storage, record.name, begun))
-        guard = partial(_if_alike, searched, settings, made_by)
+        guard = partial(_if_alike, made_by, searched, settings)
         return Rounds(Study(out, record), searched, history, jobs, guard, progress).run(trials)
 
 
@@ -105,19 +108,28 @@ def _plan(source: Any, space: Any, overrides: dict[str, Any]) -> tuple[dict[str,
 
 
 def _provenances(space: Space, tune: TuneSettings, made_by: Any = provenance_of) -> list[Provenance]:
-    """Of every game, engine and plugin that a trial may meet. The first is what trains the config itself."""
+    """Of every game, opponent, engine and plugin that a trial may meet. The first is of the config's own game."""
     played = {}
     for config in space.each_choice():
-        for engine in filter(None, (config.train.engine, config.train.validation_engine, tune.engine.lower())):
-            if (key := repr((config.game, engine, config.plugins))) not in played:
-                played[key] = made_by(config.game, engine, config.plugins)
-    return list(played.values())
+        opponents = (*config.pool.opponents, *config.train.validation_against)
+        games = [config.game, *config.variants, *(config.game.model_copy(update={"against": one}) for one in opponents)]
+        engines = filter(None, (config.train.engine, config.train.validation_engine, tune.engine.lower()))
+        played |= {repr((*pair, config.plugins)): (*pair, config.plugins) for pair in product(games, engines)}
+    return [made_by(*arguments) for arguments in played.values()]
 
 
-def _if_alike(space: Space, tune: TuneSettings, made_by: list[Provenance], job: Job) -> Any:
-    """Run `job`, unless its worker has other code or files than the command had at its start."""
-    change = unlike(made_by, _provenances(space, tune))
-    return Failure("system", f"the study cannot go on in this worker, as {change}") if change else job()
+def _unlike(then: list[Provenance], space: Space, tune: TuneSettings) -> str | None:
+    """Words for what has changed since `then`, if anything has."""
+    pairs = zip(then, _provenances(space, tune), strict=False)
+    changes = dict.fromkeys(change for old, new in pairs for change in old.differences(new))
+    unknown = any(UNKNOWN in old.plugins.values() for old in then)
+    return f"{' and '.join(changes)} {'may have ' * unknown}changed since it began" if changes else None
+
+
+def _if_alike(then: list[Provenance], space: Space, tune: TuneSettings, job: Job) -> Any:
+    """Run `job`, unless its worker has other code or files than the study began with."""
+    change = _unlike(then, space, tune)
+    return Failure("system", f"the study cannot go on, as {change}") if change else job()
 
 
 def _continued(study: Study, asked: StudyRecord, space: Space) -> StudyRecord:
@@ -132,7 +144,7 @@ def _continued(study: Study, asked: StudyRecord, space: Space) -> StudyRecord:
     if change := difference(deciding(stored), deciding(asked)):
         raise RobosoccerError(f"{study.folder} is a study with other settings: {change}; choose another --out")
     then = [stored.provenance, *stored.others] if stored.provenance else _provenances(space, asked.tune, first_release)
-    if change := unlike(then, _provenances(space, asked.tune)):
+    if change := _unlike(then, space, asked.tune):
         raise RobosoccerError(f"{study.folder} cannot go on, as {change}; choose another --out")
     if not stored.provenance:
         adopt(study.folder / "trials.csv", table_text(study.rows()))

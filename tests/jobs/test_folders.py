@@ -37,13 +37,13 @@ def test_a_stale_lock_on_a_disk_without_flock_is_named(tmp_path, monkeypatch):
         pass
 
 
-def test_a_stopped_run_does_not_go_on_under_another_simulator(tiny, tmp_path, monkeypatch):
+def test_a_run_that_goes_on_under_another_simulator_says_so(tiny, tmp_path, monkeypatch):
     def stop(row):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         finish_run(load_config(tiny), tmp_path, stop)
-    with monkeypatch.context() as patch, pytest.raises(RobosoccerError, match="the classic simulator changed"):
-        patch.setattr(provenance, "_probe", lambda *_: (1.0,))
-        finish_run(load_config(tiny), tmp_path)
-    assert finish_run(load_config(tiny), tmp_path).finished
+    monkeypatch.setattr(provenance, "_probe", lambda *_: (1.0,))
+    with pytest.warns(UserWarning, match="the classic simulator changed"):
+        run = finish_run(load_config(tiny), tmp_path)
+    assert run.finished and run.record.earlier[0].differences(run.provenance) == ["the classic simulator"]

@@ -44,6 +44,11 @@ def test_every_preset_has_a_default_space_of_usable_configs(preset):
     assert "paper" in preset or space.own_point(), "a study would never try the preset itself"
 
 
+def test_a_users_algorithm_has_no_default_space(refused, tmp_path):
+    flags = ["--out", tmp_path / "out", "--trials", 1, "--learner.algorithm", "mine:Reinforce"]
+    assert "mine:Reinforce has no default search space" in refused("tune", "free-kick/ippo", *flags)
+
+
 def test_the_papers_space_is_its_table_and_holds_its_best_values():
     base = load_config("classic-keepaway/homogeneous-paper")
     space = Space(read_space("dqn-paper"), base)

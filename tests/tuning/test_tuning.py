@@ -104,6 +104,16 @@ def test_a_users_files_outlive_the_next_command(tiny, tmp_path, pretend):
     assert load_config(study.best_path).learner.batch == 32
 
 
+def test_ppo_tunes_a_defence_against_an_attack(tmp_path, refused):
+    words = ["tune", "free-kick/mappo", "--out", tmp_path, "--trials", 2, "--against", "free-kick/shoot"]
+    assert "disagree" in refused(*words, "--game.against", "free-kick/random")
+    small = {"train": {"worlds": 16, "validation_episodes": 4, "validate_every": 1000}, "tune": SMALL}
+    study = tune("free-kick/mappo", tmp_path, trials=2, steps=2000, against="free-kick/shoot", overrides=small)
+    best = load_config(study.best_path)
+    assert (study.metric.name, best.game.side, best.game.against) == ("stop rate", "defence", "free-kick/shoot")
+    assert [found.state for found in study.record.trials] == ["complete"] * 2 and "learner.clip" in study.best.params
+
+
 def test_a_pruned_trial_stops_training(tiny, tmp_path):
     config = load_config(tiny, {"train.steps": 1500, "learner.rate": 1e-12})
     verdict = trial.run_trial(config, tmp_path / "0", TuneSettings(prune_trials=1), [{0: 1e6}])
