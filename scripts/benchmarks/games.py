@@ -49,22 +49,20 @@ def _naive_free_kick(calls_every_step: bool) -> Work:
 
 def bullet() -> Iterator[Race]:
     rivals = [
-        Rival("naive PyBullet", _naive_free_kick(calls_every_step=True), 10),
+        Rival("naive PyBullet", _naive_free_kick(calls_every_step=True)),
         Rival("the same, with its joint calls at only 50 Hz", _naive_free_kick(calls_every_step=False)),
-        Rival(
-            "dm_control soccer 2 v 2, box walkers", peers.dm_control_soccer() if find_spec("dm_control") else None, 5
-        ),
+        Rival("dm_control soccer 2 v 2, box walkers", peers.dm_control_soccer() if find_spec("dm_control") else None),
     ]
     yield Race("The free kick on bullet, four robots", UNIT, _free_kick("bullet"), rivals)
 
 
 def planar() -> Iterator[Race]:
-    rivals = [Rival("ours on bullet", _free_kick("bullet"), 1000)]
+    rivals = []
     for name, scripted in (("VMAS football 2 v 2, scripted opponents", True), ("the same, all at random", False)):
-        rivals.append(Rival(name, peers.vmas_football(WORLDS, scripted) if find_spec("vmas") else None, 15))
+        rivals.append(Rival(name, peers.vmas_football(WORLDS, scripted) if find_spec("vmas") else None))
     yield Race(f"The free kick on planar, {WORLDS} worlds", UNIT, _free_kick("planar", WORLDS), rivals)
 
 
 def classic() -> Iterator[Race]:
     ours = playing("classic-keepaway/hand-coded", "classic", WORLDS)
-    yield Race(f"Classic keepaway 3 v 2, {WORLDS} worlds", UNIT, ours, [], target=5000)
+    yield Race(f"Classic keepaway 3 v 2, {WORLDS} worlds", UNIT, ours, [])

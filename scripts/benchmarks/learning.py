@@ -54,16 +54,16 @@ def _updating(settings: LearnerSettings, observation_size: int, action_size: int
 
 
 def updates() -> Iterator[Race]:
-    for algorithm, sizes, batch, memory, target in (
-        ("dqn", (13, 200, 30, 3), 64, 10_000, 12),
-        ("ddpg", (18, 64, 48, 32, 10), 256, 100_000, 5),
-        ("ddpg", (18, 64, 48, 32, 10), 4000, 100_000, 2),
-        ("td3", (18, 64, 48, 32, 10), 256, 100_000, None),
+    for algorithm, sizes, batch, memory in (
+        ("dqn", (13, 200, 30, 3), 64, 10_000),
+        ("ddpg", (18, 64, 48, 32, 10), 256, 100_000),
+        ("ddpg", (18, 64, 48, 32, 10), 4000, 100_000),
+        ("td3", (18, 64, 48, 32, 10), 256, 100_000),
     ):
         settings = learner_settings({"algorithm": algorithm, "layers": sizes[1:-1], "batch": batch, "memory": memory})
         ours, stock = (_updating(settings, sizes[0], sizes[-1], stock) for stock in (False, True))
         title = f"{algorithm.upper()} {'-'.join(map(str, sizes))}, batch {batch:,}"
-        yield Race(title, "updates", ours, [Rival("stock SB3 train()", stock, target)])
+        yield Race(title, "updates", ours, [Rival("stock SB3 train()", stock)])
 
 
 def our_training(config: Config) -> Work:
@@ -103,5 +103,5 @@ def training() -> Iterator[Race]:
     # Each run is about as long as its preset goes between two validations.
     for preset, steps in (("free-kick/joint", 150_000), ("classic-keepaway/homogeneous-paper", 25_600)):
         config = short_run(preset, steps)
-        rivals = [Rival("stock SB3 learn()", stock_training(config), 5)]
+        rivals = [Rival("stock SB3 learn()", stock_training(config))]
         yield Race(f"Training with the settings of {preset}", "decisions", our_training(config), rivals)

@@ -12,7 +12,6 @@ ROUNDS = 8
 class Rival(NamedTuple):
     name: str
     work: Work | None  # None if it is not installed
-    target: float | None = None  # how many times faster ours should be
 
 
 class Race(NamedTuple):
@@ -20,7 +19,6 @@ class Race(NamedTuple):
     unit: str
     ours: Work
     rivals: list[Rival]
-    target: float | None = None  # units per CPU second that ours should reach
 
 
 def run(race: Race, seconds: float) -> list[float | None]:
@@ -39,23 +37,19 @@ def run(race: Race, seconds: float) -> list[float | None]:
     return [done[work] / spent[work] if work else None for work in works]
 
 
-def _figure(number: float) -> str:
+def figure(number: float) -> str:
     return f"{number:,.0f}" if number >= 100 else f"{number:.3g}"
-
-
-def _verdict(figure: float, target: float | None) -> str:
-    return "" if target is None else f"  (target {target:,}: {'met' if figure >= target else 'MISSED'})"
 
 
 def report(race: Race, rates: list[float | None]) -> str:
     ours = rates[0]
     assert ours is not None
     lines = [f"{race.title}; {race.unit} per CPU second"]
-    lines.append(f"  {'ours':<44}{_figure(ours):>10}{_verdict(ours, race.target)}")
+    lines.append(f"  {'ours':<44}{figure(ours):>10}")
     for rival, rate in zip(race.rivals, rates[1:], strict=True):
         if rate is None:
             lines.append(f"  {rival.name:<44}not installed")
         else:
-            ratio = f"ours is {_figure(ours / rate)} times{_verdict(ours / rate, rival.target)}"
-            lines.append(f"  {rival.name:<44}{_figure(rate):>10}  {ratio}")
+            ratio = f"ours is {figure(ours / rate)} times"
+            lines.append(f"  {rival.name:<44}{figure(rate):>10}  {ratio}")
     return "\n".join(lines)

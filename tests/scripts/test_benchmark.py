@@ -18,7 +18,7 @@ def part(monkeypatch):
     return lambda name: importlib.import_module(f"benchmarks.{name}")
 
 
-def test_a_race_leaves_out_the_warm_up_and_says_which_targets_are_missed(part, monkeypatch):
+def test_a_race_leaves_out_the_warm_up(part, monkeypatch):
     race, clock = part("race"), [0.0]
     monkeypatch.setattr(race.time, "process_time", lambda: clock[0])
 
@@ -28,14 +28,41 @@ def test_a_race_leaves_out_the_warm_up_and_says_which_targets_are_missed(part, m
             clock[0] += cost
             yield 1.0
 
-    rivals = [race.Rival("slow", work(4.0), 10), race.Rival("close", work(0.5), 10), race.Rival("absent", None, 10)]
+    rivals = [race.Rival("slow", work(4.0)), race.Rival("close", work(0.5)), race.Rival("absent", None)]
     contest = race.Race("Title", "things", work(0.25), rivals)
     rates = race.run(contest, 8.0)
     assert rates == [4.0, 0.25, 2.0, None]
     slow, close, absent = race.report(contest, rates).splitlines()[2:]
-    assert slow.endswith("16 times  (target 10: met)")
-    assert close.endswith("2 times  (target 10: MISSED)")
+    assert slow.endswith("16 times")
+    assert close.endswith("2 times")
     assert absent.endswith("not installed")
+
+
+STAGED = """
+import time
+from types import SimpleNamespace
+
+clock = [0.0]
+time.process_time = lambda: clock[0]
+
+def work():
+    clock[0] += 100.0
+    while True:
+        print("chatter")
+        clock[0] += {cost}
+        yield 1.0
+
+SECTIONS = dict(planar=lambda: [SimpleNamespace(title=title, ours=work()) for title in {titles}])
+"""
+
+
+def test_each_checkout_is_timed_on_its_own_code(part, tmp_path):
+    for name, cost, titles in (("new", 0.25, ["added", "shared"]), ("old", 0.5, ["shared"])):
+        (scripts := tmp_path / name / "scripts" / "benchmarks").mkdir(parents=True)
+        (scripts / "race.py").write_text("ROUNDS = 8")
+        scripts.with_name("benchmark.py").write_text(STAGED.format(cost=cost, titles=titles))
+    compared = part("checkouts").compare([tmp_path / "new", tmp_path / "old"], ["planar"], 4.0)
+    assert list(compared) == [("shared", [4.0, 2.0])]
 
 
 def test_the_seconds_counted_are_those_of_the_episodes(part):
@@ -52,7 +79,7 @@ def test_the_naive_robots_have_all_their_joints_and_really_walk(part):
     game, policy = make_game("free-kick", "bullet"), load_policy("free-kick/scripted")
     with part("naive").naive_physics(calls_every_step=True):
         turn = game.reset([0], [0])
-    physics, start = game.engine._worlds[0], game.snapshot(0).poses
+    physics, start = game.match.engine._worlds[0], game.snapshot(0).poses
     assert [pybullet.getNumJoints(body, physics.client) for body in physics.robots] == [24] * 4
     parameters = pybullet.getPhysicsEngineParameters(physics.client)
     assert (parameters["fixedTimeStep"], parameters["numSolverIterations"]) == (1 / 240, 50)
