@@ -3,6 +3,7 @@ from . import learning as learning
 from .api import train as train
 from .api import watch as watch
 from .core.errors import RobosoccerError as RobosoccerError
+from .envs.batch import make_batch as make_batch
 from .evaluation.evaluate import evaluate as evaluate
 from .experiments.experiment import experiment as experiment
 from .games.catalog import make_game as make_game

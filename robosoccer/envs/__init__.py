@@ -1,12 +1,7 @@
-"""The games as Gymnasium and PettingZoo environments (docs/python.md)."""
+"""The games as a batched environment, and as Gymnasium and PettingZoo environments over it (docs/python.md)."""
 
-from importlib import import_module
-from types import ModuleType
+import lazy_loader
 
-__all__ = ["classic_keepaway_v0", "free_kick_v0", "keepaway_v0"]
-
-
-def __getattr__(name: str) -> ModuleType:
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return import_module(f"{__name__}.{name}")
+__getattr__, __dir__, __all__ = lazy_loader.attach(
+    __name__, submodules=["classic_keepaway_v0", "free_kick_v0", "keepaway_v0", "soccer_v0"]
+)

@@ -1,4 +1,4 @@
-"""The free kick for PettingZoo. Keywords are `engine`, `render_mode` and the game's settings."""
+"""The free kick for PettingZoo. Keywords are those of docs/python.md; `side="both"` adds the defence."""
 
 from typing import Any
 

@@ -4,45 +4,63 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from gymnasium.spaces import Space
-from gymnasium.utils import EzPickle, seeding
+from gymnasium.spaces import Box, Space
+from gymnasium.utils import seeding
 from numpy.typing import NDArray
 from pettingzoo import AECEnv, ParallelEnv
 
-from robosoccer.core.errors import RobosoccerError
-from robosoccer.envs.spaces import action_space, observation_space
-from robosoccer.envs.world import RENDER_FPS, RENDER_MODES, World, shaped
+from robosoccer.core.errors import RobosoccerError, brief
+from robosoccer.envs.arguments import shaped
+from robosoccer.envs.infos import Info, StartInfo, episode_info, numbers_only
+from robosoccer.envs.single import SingleWorld
+from robosoccer.envs.spaces import action_space, observation_space, team_actions
+from robosoccer.games.registry import game_entry, side_entry
 
 Observation = NDArray[np.float32]
-Infos = dict[str, dict[str, Any]]
+Infos = dict[str, Info]
+
+_PROBE = {"options": 1}  # PettingZoo's checks pass this to `reset`, and it asks for nothing
 
 
-class _Players(EzPickle):
+class _Players(SingleWorld):
     turn_based: bool
 
-    def __init__(self, game: str, engine: str | None = None, render_mode: str | None = None, **settings: Any) -> None:
-        EzPickle.__init__(self, game, engine, render_mode, **settings)
-        self._world = World(game, engine, render_mode, settings)
-        self.game = self._world.game
+    def __init__(
+        self,
+        game: str,
+        engine: str | None = None,
+        render_mode: str | None = None,
+        *,
+        global_state: bool = False,
+        numeric_info: bool = False,
+        **settings: Any,
+    ) -> None:
+        super().__init__(game, engine, render_mode, settings, one_side=False)
         spec = self.game.spec
         if spec.turn_based != self.turn_based:
             kind = "take turns" if self.turn_based else "all decide at once"
             raise RobosoccerError(f"in this environment players {kind}, but this task's do not")
-        self.render_mode = render_mode
-        self.metadata = {
+        self._global_state, self._numeric_info = global_state, numeric_info
+        self.metadata = self._display.metadata | {
             "name": f"{game.replace('-', '_')}_v0",
-            "render_modes": RENDER_MODES,
-            "render_fps": RENDER_FPS[game],
             "is_parallelizable": not spec.turn_based,
         }
-        role = "keeper" if spec.arena.kind == "square" else "attacker"
-        self.possible_agents = [f"{role}_{player}" for player in range(spec.players)]
-        self.agents: list[str] = []
-        self.observation_spaces: dict[str, Space[Any]] = {
-            agent: observation_space(self.game) for agent in self.possible_agents
+        self._teams: dict[str, list[str]] = {}
+        roles = {side.role for side in game_entry(self.game.settings).sides}
+        for side, view in self.batch.games.items():
+            role = side_entry(view.settings).role if len(roles) == len(game_entry(view.settings).sides) else side
+            self._teams[side] = [f"{role}_{player}" for player in range(view.spec.players)]
+        self._places = {
+            agent: (side, player) for side, team in self._teams.items() for player, agent in enumerate(team)
         }
-        self.action_spaces = {agent: action_space(spec) for agent in self.possible_agents}
-        self.state_space = observation_space(self.game)
+        self.possible_agents = list(self._places)
+        self.agents: list[str] = []
+        specs = {agent: self.batch.specs[side] for agent, (side, _) in self._places.items()}
+        self.observation_spaces: dict[str, Space[Any]] = {agent: observation_space(specs[agent]) for agent in specs}
+        self.action_spaces = {agent: action_space(specs[agent]) for agent in specs}
+        self.state_space = observation_space(spec)
+        if global_state:
+            self.state_space = Box(-np.inf, np.inf, self.game.global_state().shape[1:], np.float32)
         self.np_random, _ = seeding.np_random()
 
     def observation_space(self, agent: str) -> Space[Any]:
@@ -52,28 +70,34 @@ class _Players(EzPickle):
         return self.action_spaces[agent]
 
     def state(self) -> Observation:
-        """For a central critic: the taker's state in the free kick, and the ball holder's in keepaway."""
-        return self._world.observation(self._world.player)
+        """For a central critic: the batch's state with `global_state`, and otherwise the Gymnasium observation."""
+        seen = self._first.observation[0, self._player]
+        return (self.game.global_state()[0] if self._global_state else seen).astype(np.float32)
 
-    def render(self) -> NDArray[np.uint8] | None:
-        return self._world.render()
-
-    def close(self) -> None:
-        self._world.close()
-
-    def _begin(self, seed: int | None) -> None:
+    def _start(self, seed: int | None, options: Any) -> None:
         if seed is not None:
             self.np_random, _ = seeding.np_random(seed)
-        self._world.reset(seed, self.np_random)
+        self._begin(seed, None if options == _PROBE else options, self.np_random)
         self.agents = list(self.possible_agents)
 
-    def _report(self) -> tuple[dict[str, float], dict[str, bool], dict[str, bool], Infos]:
+    def _observe(self, agent: str) -> Observation:
+        side, player = self._places[agent]
+        return self.batch.latest[side].observation[0, player].astype(np.float32)
+
+    def _report(self, start: bool = False) -> tuple[dict[str, float], dict[str, bool], dict[str, bool], Infos]:
         """Every player's reward for the last step, termination, truncation and info."""
-        world, agents = self._world, self.possible_agents
-        terminated, truncated = world.ending()
-        rewards = dict(zip(agents, world.turn.reward[0].tolist(), strict=True))
-        infos = {agent: world.info() for agent in agents}
-        return rewards, dict.fromkeys(agents, terminated), dict.fromkeys(agents, truncated), infos
+        rewards: dict[str, float] = {}
+        infos: Infos = {}
+        for side, step in self.batch.latest.items():
+            rewards.update(zip(self._teams[side], step.reward[0].tolist(), strict=True))
+            for player, agent in enumerate(self._teams[side]):
+                info = episode_info(step.turn, step.spec, step.seed, 0)
+                infos[agent] = (
+                    numbers_only(info, step.spec) if self._numeric_info else StartInfo(info) if start else info
+                )
+                if step.turn.mask is not None:
+                    infos[agent]["action_mask"] = step.turn.mask[0, player].astype(np.int8)
+        return rewards, dict.fromkeys(rewards, self._terminated), dict.fromkeys(rewards, self._truncated), infos
 
 
 class SimultaneousEnv(_Players, ParallelEnv[str, Observation, Any]):
@@ -84,24 +108,24 @@ class SimultaneousEnv(_Players, ParallelEnv[str, Observation, Any]):
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Observation], Infos]:
-        self._begin(seed)
-        return self._observations(), self._report()[-1]
+        self._start(seed, options)
+        return self._observations(), self._report(start=True)[-1]
 
     def step(
         self, actions: Mapping[str, Any]
     ) -> tuple[dict[str, Observation], dict[str, float], dict[str, bool], dict[str, bool], Infos]:
-        self._world.require_running()
+        self._require_running()
         if not isinstance(actions, Mapping) or set(actions) != set(self.agents):
-            given = list(actions) if isinstance(actions, Mapping) else type(actions).__name__
+            given = brief(list(actions)) if isinstance(actions, Mapping) else type(actions).__name__
             raise RobosoccerError(f"actions must be a dict with the keys {self.agents}, got {given}")
-        rows = [shaped(actions[agent], self.action_space(agent), f"{agent}'s action") for agent in self.agents]
-        self._world.step(np.array(rows))
-        if any(self._world.ending()):
+        rows = {agent: shaped(actions[agent], self.action_spaces[agent], f"{agent}'s action") for agent in self.agents}
+        self._play({side: np.array([[rows[agent] for agent in team]]) for side, team in self._teams.items()})
+        if self._terminated or self._truncated:
             self.agents = []
         return self._observations(), *self._report()
 
     def _observations(self) -> dict[str, Observation]:
-        return {agent: self._world.observation(player) for player, agent in enumerate(self.possible_agents)}
+        return {agent: self._observe(agent) for agent in self.possible_agents}
 
 
 class TurnBasedEnv(_Players, AECEnv[str, Observation, Any]):
@@ -110,30 +134,31 @@ class TurnBasedEnv(_Players, AECEnv[str, Observation, Any]):
     turn_based = True
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        self._begin(seed)
+        self._start(seed, options)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self._skip_agent_selection = None
-        self._hand_over()
+        self._hand_over(start=True)
 
     def step(self, action: Any) -> None:
-        if self.agents and any(self._world.ending()) and action is None:
+        if self.agents and (self._terminated or self._truncated) and action is None:
             self._was_dead_step(None)
             return
-        self._world.require_running()
+        self._require_running()
         agent = self.agent_selection
-        self._world.step(shaped(action, self.action_space(agent), f"{agent}'s action"))
+        action = shaped(action, self.action_space(agent), f"{agent}'s action")
+        self._play({self.batch.sides[0]: team_actions(action, self.game.spec, 1)})
         self._cumulative_rewards[agent] = 0.0
         self._hand_over()
         self._accumulate_rewards()
 
     def observe(self, agent: str) -> Observation:
         """Up to date for the player whose turn it is, and for all once the episode is over."""
-        return self._world.observation(self.possible_agents.index(agent))
+        return self._observe(agent)
 
     def agent_iter(self, max_iter: int = 2**63) -> Any:
-        self._world.turn  # noqa: B018  Raises before the first reset, when the loop would silently do nothing.
+        self.batch.latest  # noqa: B018  Raises before the first reset, when the loop would silently do nothing.
         return super().agent_iter(max_iter)
 
-    def _hand_over(self) -> None:
-        self.rewards, self.terminations, self.truncations, self.infos = self._report()
-        self.agent_selection = self.possible_agents[self._world.player]
+    def _hand_over(self, start: bool = False) -> None:
+        self.rewards, self.terminations, self.truncations, self.infos = self._report(start)
+        self.agent_selection = self.possible_agents[self._player]

@@ -1,40 +1,29 @@
-"""A game's observations and actions as Gymnasium spaces."""
+"""A side's observations and actions as Gymnasium spaces."""
 
 from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Box, Discrete, MultiDiscrete, Space
+from numpy.typing import NDArray
 
-from robosoccer.games.free_kick import layout as state
-from robosoccer.games.game import Game, Spec
-from robosoccer.games.keepaway.variables import layout
-
-# Nothing stops a robot at the lines, and sensors are noisy, so the bounds are generous rather than tight.
-_OFF_FIELD = 20.0  # m
-_BALL_SPEED = 20.0  # m/s
+from robosoccer.games.game import Actions, Spec
 
 
-def observation_space(game: Game) -> Space[Any]:
-    """One player's observation."""
-    spec, arena = game.spec, game.spec.arena
-    if getattr(game.settings, "task", ""):  # a user's own numbers, which could be anything
-        return Box(-np.inf, np.inf, (spec.observation_size,), np.float32)
-    high = np.empty(spec.observation_size, np.float32)
-    if game.settings.name != "free-kick":
-        high[:] = (2 * arena.length + _OFF_FIELD) * (1 + 5 * getattr(game.settings, "sensor_noise", 0.0))
-        high[layout(spec.players, spec.robots - spec.players).passing_angles] = 180.0
-        return Box(np.zeros_like(high), high)
-    x, y = arena.length / 2 + _OFF_FIELD, arena.width / 2 + _OFF_FIELD
-    high[state.OWN_POSE] = high[state.MATE_POSE] = x, y, np.pi
-    high[state.BALL] = high[state.DEFENDER] = x, y
-    high[state.BALL_VELOCITY], high[state.KEEPER_Y], high[state.CLOCK] = _BALL_SPEED, y, 1.0
-    low = -high
-    low[state.CLOCK] = 0.0
-    return Box(low, high)
+def observation_space(spec: Spec) -> Box:
+    """One player's observation. It is the same on a field of any size, so a model can move between them."""
+    low, high = np.array(spec.bounds, np.float32) if spec.bounds else (-np.inf, np.inf)
+    return Box(low, high, (spec.observation_size,), np.float32)
 
 
-def action_space(spec: Spec, players: int = 1) -> Space[Any]:
-    """The actions of this many players, one after another."""
+def action_space(spec: Spec, team: bool = False) -> Space[Any]:
+    """One player's action or, for a `team`, those of all who decide together, one after another."""
+    players = spec.players if team and not spec.turn_based else 1
     if not spec.discrete:
         return Box(-1.0, 1.0, (players * spec.action_size,), np.float32)
     return Discrete(spec.action_size) if players == 1 else MultiDiscrete([spec.action_size] * players)
+
+
+def team_actions(actions: NDArray[Any], spec: Spec, worlds: int) -> Actions:
+    """A game's actions from each world's team action. In a turn-based game that goes to whoever decides."""
+    each = actions.reshape(worlds, -1) if spec.discrete else actions.reshape(worlds, -1, spec.action_size)
+    return each.repeat(spec.players, axis=1) if spec.turn_based else each

@@ -4,49 +4,61 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-from gymnasium.utils import EzPickle
 from numpy.typing import NDArray
 
-from robosoccer.envs.spaces import action_space, observation_space
-from robosoccer.envs.world import RENDER_FPS, RENDER_MODES, World, shaped
+from robosoccer.core.arrays import Bools
+from robosoccer.envs.arguments import shaped
+from robosoccer.envs.display import RENDER_MODES
+from robosoccer.envs.infos import Info, StartInfo, episode_info
+from robosoccer.envs.single import SingleWorld
+from robosoccer.envs.spaces import action_space, observation_space, team_actions
+from robosoccer.envs.training_note import note_training
+from robosoccer.policies.team import TeamSettings
 
 Observation = NDArray[np.float32]
 
 
-class TeamEnv(gymnasium.Env[Observation, Any], EzPickle):
-    """In the free kick the agent sees the taker's state and moves both attackers. In keepaway it is the keeper
-    with the ball, whoever that is. The reward is the team's.
+class TeamEnv(SingleWorld, gymnasium.Env[Observation, Any]):
+    """Where players decide together, the agent sees the first one's observation and moves them all. Where they take
+    turns, it is whoever decides. The reward is the team's.
 
     `reset(seed=n)` begins the episode that `evaluate` and `watch` play for seed n.
     """
 
     metadata = {"render_modes": RENDER_MODES}  # noqa: RUF012
+    team = TeamSettings(wrapper="joint")
 
     def __init__(self, game: str, engine: str | None = None, render_mode: str | None = None, **settings: Any) -> None:
-        EzPickle.__init__(self, game, engine, render_mode, **settings)
-        self._world = World(game, engine, render_mode, settings)
-        self.game = self._world.game
-        self.render_mode = render_mode
-        self.metadata = {**self.metadata, "render_fps": RENDER_FPS[game]}
-        spec = self.game.spec
-        self.observation_space = observation_space(self.game)
-        self.action_space = action_space(spec, 1 if spec.turn_based else spec.players)
+        super().__init__(game, engine, render_mode, settings, one_side=True)
+        self.metadata = self._display.metadata
+        self.observation_space = observation_space(self.game.spec)
+        self.action_space = action_space(self.game.spec, team=True)
 
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Observation, dict[str, Any]]:
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Observation, Info]:
         super().reset(seed=seed)
-        self._world.reset(seed, self.np_random)
-        return self._world.observation(self._world.player), self._world.info()
+        self._begin(seed, options, self.np_random)
+        note_training(self.game, self.team)
+        observation, info = self._report()
+        start = StartInfo(info)
+        start.update({key: info[key] for key in ("seed", "action_mask") if key in info})
+        return observation, start
 
-    def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        world = self._world
-        world.require_running()
-        world.step(shaped(action, self.action_space))
-        return world.observation(world.player), float(world.turn.team_reward[0]), *world.ending(), world.info()
+    def step(self, action: Any) -> tuple[Observation, float, bool, bool, Info]:
+        self._require_running()
+        self._play({self.batch.sides[0]: team_actions(shaped(action, self.action_space), self.game.spec, 1)})
+        observation, info = self._report()
+        return observation, self._first.team_reward.item(), self._terminated, self._truncated, info
 
-    def render(self) -> Any:
-        return self._world.render()
+    def action_masks(self) -> Bools | None:
+        """The open choices of each player that the agent moves, in one row, as sb3-contrib's MaskablePPO asks."""
+        if (mask := self._first.mask) is None:
+            return None
+        return mask[0, self._player].copy() if self.game.spec.turn_based else mask.flatten()
 
-    def close(self) -> None:
-        self._world.close()
+    def _report(self) -> tuple[Observation, Info]:
+        step = self._first
+        info = episode_info(step.turn, step.spec, step.seed, 0)
+        if step.turn.mask is not None:  # as `action_space.sample` takes it
+            masks = step.turn.mask[0].astype(np.int8)
+            info["action_mask"] = tuple(masks) if self.action_space.shape else masks[self._player]
+        return step.observation[0, self._player].astype(np.float32), info

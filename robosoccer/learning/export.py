@@ -1,59 +1,62 @@
 """A stock Stable-Baselines3 model as a policy file."""
 
+import inspect
 from pathlib import Path
 from typing import Any, Literal
 
 import gymnasium
 import numpy as np
-from gymnasium import wrappers
-from stable_baselines3.common import vec_env
+from gymnasium.spaces import MultiDiscrete
 from stable_baselines3.common.base_class import BaseAlgorithm
-from stable_baselines3.common.monitor import Monitor
-from stable_baselines3.common.policies import ActorCriticPolicy
+from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
 from stable_baselines3.common.torch_layers import FlattenExtractor
+from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.dqn.policies import DQNPolicy
 from stable_baselines3.sac.policies import SACPolicy
 from stable_baselines3.td3.policies import TD3Policy
 from torch import nn
 
 from robosoccer.core.errors import RobosoccerError
-from robosoccer.core.files import user_path
+from robosoccer.core.files import replacing_own, user_path
 from robosoccer.envs.team_env import TeamEnv
-from robosoccer.games.game import Game
+from robosoccer.envs.training_note import NOTE, doubtful_wrappers, layers_of, meaning
+from robosoccer.games.settings import PLUGIN_KEYS
 from robosoccer.learning.run_folder import versions
 from robosoccer.learning.vec_env import TeamVecEnv
 from robosoccer.policies.learned import LearnedPolicy, read_policy
 from robosoccer.policies.network import Activation, Layer, Network
-from robosoccer.policies.team import TeamSettings
 from robosoccer.policies.wiring import Wiring, wire
 
 _ACTIVATIONS: dict[type, Activation] = {nn.ReLU: "relu", nn.Tanh: "tanh"}
-# Wrappers that pass observations and actions through untouched.
-_HARMLESS = (
-    vec_env.VecMonitor,
-    vec_env.VecCheckNan,
-    vec_env.VecVideoRecorder,
-    Monitor,
-    gymnasium.RewardWrapper,
-    wrappers.NormalizeReward,
-    wrappers.OrderEnforcing,
-    wrappers.PassiveEnvChecker,
-    wrappers.RecordEpisodeStatistics,
-    wrappers.RecordVideo,
-    wrappers.TimeLimit,
-)
+_ALGORITHMS = "DDPG, TD3, SAC, DQN, PPO, A2C or MaskablePPO"
 
 
-def export_policy(model: BaseAlgorithm, path: str | Path, env: vec_env.VecEnv | gymnasium.Env | None = None) -> Path:
-    """Write a policy file that acts as `model.predict(..., deterministic=True)` does, and return its path.
+def export_policy(
+    model: BaseAlgorithm, path: str | Path, env: VecEnv | gymnasium.Env | None = None, *, trust_wrappers: bool = False
+) -> Path:
+    """Write a policy file that acts as `model.predict(..., deterministic=True)` did in training; return its path.
 
-    `model` is a DDPG, TD3, SAC, DQN, PPO or A2C with an `MlpPolicy` of ReLU or tanh layers. It was trained on
-    `make_vec_env` or on one of the Gymnasium environments; give that as `env` if the model was loaded without it.
-    An earlier export at `path` is replaced, but no other file.
+    `model` is a DDPG, TD3, SAC, DQN, PPO, A2C or MaskablePPO with an `MlpPolicy` of ReLU or tanh layers. It was trained
+    on `make_vec_env` or on one of the Gymnasium environments; give that as `env` if the model was loaded without it.
+    `trust_wrappers` vouches that wrappers of your own changed neither observations nor actions.
+    An earlier export at `path` is replaced if nobody has changed it, but no other file.
     """
     path = user_path(path)
-    game, wiring = _game_and_wiring(model.get_env() if env is None else env)
+    if not isinstance(model, BaseAlgorithm):
+        raise RobosoccerError(f"cannot export a {type(model).__name__}; give a Stable-Baselines3 model: {_ALGORITHMS}")
+    if (env := model.get_env() if env is None else env) is None:
+        raise RobosoccerError("this model has no environment; pass the one it was trained on as env")
+    *_, inner = layers_of(env)
+    if not isinstance(inner, TeamVecEnv | TeamEnv):
+        raise RobosoccerError(f"cannot tell the game from a {type(inner).__name__}; pass a robosoccer one as env")
+    game = inner.game
+    wiring = inner.wiring if isinstance(inner, TeamVecEnv) else wire(game, inner.team, game.spec.discrete)
+    _require_plain_training(model, env, trust_wrappers)
     layers, activation, squash = _network(model)
+    if isinstance(model.action_space, MultiDiscrete):
+        layers[-1] = _joint_choices(layers[-1], wiring)
+    plugins = {key: name for key in PLUGIN_KEYS if (name := getattr(game.settings, key, ""))}
+    provenance = {"exported": type(model).__name__, "steps": int(model.num_timesteps), "versions": versions()}
     try:
         policy = LearnedPolicy(
             game.settings,
@@ -61,36 +64,59 @@ def export_policy(model: BaseAlgorithm, path: str | Path, env: vec_env.VecEnv | 
             [layers],
             activation=activation,
             squash=squash,
-            provenance={"exported": type(model).__name__, "steps": int(model.num_timesteps), "versions": versions()},
+            masked="action_masks" in inspect.signature(model.predict).parameters,
+            provenance=provenance | {"config": {"game": plugins}},
         )
     except RobosoccerError as error:
         raise RobosoccerError(f"cannot export this model for this environment: {error}") from None
+    _require_same_meaning(model, inner, meaning(game, wiring.team))
     _require_same_actions(model, policy)
-    if path.exists() and not _is_export(path):
+    if path.exists() and path.stat().st_size and not _is_export(path):
         raise RobosoccerError(f"{path} exists and is not an exported policy; choose another name")
     path.parent.mkdir(parents=True, exist_ok=True)
-    policy.save(path)
+    with replacing_own(path) as scratch:
+        policy.save(scratch)
     return path
 
 
-def _game_and_wiring(env: Any) -> tuple[Game, Wiring]:
-    if env is None:
-        raise RobosoccerError("this model has no environment; pass the one it was trained on as env")
-    while not isinstance(env, TeamVecEnv | TeamEnv):
-        if isinstance(env, vec_env.DummyVecEnv):
-            env = env.envs[0]
-        elif isinstance(env, _HARMLESS) or (isinstance(env, vec_env.VecNormalize) and not env.norm_obs):
-            env = env.venv if isinstance(env, vec_env.VecEnvWrapper) else env.env
-        elif isinstance(env, vec_env.VecEnvWrapper | gymnasium.Wrapper):
+def _require_plain_training(model: BaseAlgorithm, env: Any, trusted: bool) -> None:
+    """Refuse a model with a wrapper, now or in training, that may have come between it and the game."""
+    note = getattr(model, NOTE, {})
+    for name in (*note.get("wrappers", ()), *doubtful_wrappers(env), *doubtful_wrappers(model.get_env())):
+        if name == "VecNormalize":
             raise RobosoccerError(
-                f"a policy file cannot hold what {type(env).__name__} does to observations or actions; use "
-                "make_vec_env's features and meta_state instead or, if it changes neither, pass env without it"
+                "a policy file cannot hold VecNormalize's scaling of observations; train with make_vec_env's features "
+                "and norm_obs=False instead"
             )
-        else:
-            raise RobosoccerError(f"cannot tell the game from a {type(env).__name__}; pass a robosoccer one as env")
-    if isinstance(env, TeamVecEnv):
-        return env.game, env.wiring
-    return env.game, wire(env.game, TeamSettings(wrapper="joint"), env.game.spec.discrete)
+        if not trusted:
+            raise RobosoccerError(
+                f"a policy file cannot hold what {name} does to observations or actions; use make_vec_env's features "
+                "and meta_state instead or, if it changes neither, pass trust_wrappers=True"
+            )
+    if note or trusted or not model.num_timesteps:
+        return
+    # It learned in other processes, or with 0.1.0. All that it recalls of its environment is its last observations.
+    space: Any = model.observation_space
+    if isinstance(model, OnPolicyAlgorithm) and model._last_original_obs is None:
+        return  # only VecNormalize sets that
+    if not (space.is_bounded() and model._last_obs is not None and all(row in space for row in model._last_obs)):
+        raise RobosoccerError(
+            "this model may have learned from scaled observations, as under VecNormalize, which a policy file cannot "
+            "hold; if it did not, pass trust_wrappers=True"
+        )
+
+
+def _require_same_meaning(model: BaseAlgorithm, env: Any, given: dict[str, Any]) -> None:
+    """Refuse an `env` whose numbers only have the same count as those that the model learned from."""
+    for key, then in getattr(model, NOTE, {}).get("meaning", {}).items():
+        if given.get(key) != then:
+            raise RobosoccerError(f"this model learned with {key} {then!r}, but env has {given.get(key)!r}")
+    if model.observation_space.is_bounded() != env.observation_space.is_bounded():  # type: ignore[attr-defined]
+        raise RobosoccerError(
+            "this model learned from other observations than env gives; pass the one it was trained on"
+        )
+    if model.action_space != env.action_space:
+        raise RobosoccerError(f"this model's actions are {model.action_space}, but env takes {env.action_space}")
 
 
 def _network(model: BaseAlgorithm) -> tuple[list[Layer], Activation, Literal["tanh", "clip"]]:
@@ -102,17 +128,37 @@ def _network(model: BaseAlgorithm) -> tuple[list[Layer], Activation, Literal["ta
         reader, modules = policy.actor.features_extractor, list(policy.actor.mu)[:-1]  # less its final tanh
     elif isinstance(policy, SACPolicy):
         reader, modules = policy.actor.features_extractor, [*policy.actor.latent_pi, policy.actor.mu]
-    elif isinstance(policy, ActorCriticPolicy) and hasattr(policy.mlp_extractor, "policy_net"):
+    elif hasattr(getattr(policy, "mlp_extractor", None), "policy_net") and not hasattr(policy, "lstm_actor"):
         reader, modules = policy.pi_features_extractor, [*policy.mlp_extractor.policy_net, policy.action_net]
     else:
-        raise RobosoccerError(f"cannot export a {type(policy).__name__}; use DDPG, TD3, SAC, DQN, PPO or A2C")
+        raise RobosoccerError(f"cannot export a {type(policy).__name__}; use {_ALGORITHMS}")
     parts = [leaf for module in modules for leaf in module.modules() if not isinstance(leaf, nn.Sequential)]
+    limit = parts.pop().max_val if type(parts[-1]) is nn.Hardtanh else None  # SAC with gSDE clips its mean
     dense, between = [part for part in parts if type(part) is nn.Linear], {type(part) for part in parts[1::2]}
     if type(reader) is not FlattenExtractor or dense != parts[::2] or len(between) > 1 or between - set(_ACTIVATIONS):
         found = sorted({type(part).__name__ for part in (reader, *parts)} - {"FlattenExtractor", "Linear"})
         raise RobosoccerError(f"a policy file holds dense layers with either ReLU or Tanh, not {', '.join(found)}")
-    layers = [_layer(part) for part in dense]
-    return layers, _ACTIVATIONS[between.pop()] if between else "relu", "tanh" if policy.squash_output else "clip"
+    layers, activation = [_layer(part) for part in dense], _ACTIVATIONS[between.pop()] if between else "relu"
+    if limit is not None:
+        if activation != "relu":
+            raise RobosoccerError("a policy file holds gSDE's clipped mean only with ReLU; use that, or clip_mean=0")
+        layers[-1:] = _clipped(layers[-1], limit)
+    return layers, activation, "tanh" if policy.squash_output else "clip"
+
+
+def _clipped(last: Layer, limit: float) -> list[Layer]:
+    """ReLU layers for `last` clipped to the limit c: clip(x) = c - relu(2 c - relu(x + c))."""
+    weight, bias = last
+    minus, limits = -np.eye(len(bias), dtype=np.float32), np.full_like(bias, limit)
+    return [(weight, bias + limits), (minus, 2 * limits), (minus, limits)]
+
+
+def _joint_choices(last: Layer, wiring: Wiring) -> Layer:
+    """From values for each robot's choices to their sum for each joint choice, whose largest picks the same."""
+    if len(last[1]) != wiring.robots * wiring.choices:
+        raise RobosoccerError("this model moves another number of players than env has")
+    rows = wiring.split(np.arange(wiring.output_size)) + wiring.choices * np.arange(wiring.robots)
+    return last[0][rows].sum(axis=1), last[1][rows].sum(axis=1)
 
 
 def _layer(dense: nn.Linear) -> Layer:
@@ -127,6 +173,8 @@ def _require_same_actions(model: BaseAlgorithm, policy: LearnedPolicy) -> None:
     values = Network(policy.models[0], policy.activation, policy.squash == "tanh" and not wiring.choices)(inputs)
     ours = values.argmax(axis=1) if wiring.choices else values.clip(-1.0, 1.0)
     theirs = model.predict(inputs, deterministic=True)[0]
+    if isinstance(model.action_space, MultiDiscrete):
+        ours = wiring.split(ours)
     # Rounding can tip a near tie between two choices.
     if theirs.shape != ours.shape or np.isclose(theirs, ours, rtol=0.0, atol=1e-3).mean() < 0.99:
         raise RobosoccerError("this model's actions are not those of its dense layers, so it cannot be exported")
