@@ -1,9 +1,9 @@
 import gymnasium
 import pytest
 
-import robosoccer  # noqa: F401
+import robosoccer
 
-IDS = {"free-kick": "FreeKick", "keepaway": "Keepaway", "classic-keepaway": "ClassicKeepaway"}
+IDS = {"free-kick": "FreeKick", "keepaway": "Keepaway", "classic-keepaway": "ClassicKeepaway", "soccer": "Soccer"}
 
 
 @pytest.fixture(autouse=True)
@@ -28,7 +28,9 @@ def team_env():
 @pytest.fixture
 def player_env():
     """Make a game's PettingZoo environment."""
-    from robosoccer.envs import classic_keepaway_v0, free_kick_v0, keepaway_v0
 
-    makers = dict(zip(IDS, (free_kick_v0.parallel_env, keepaway_v0.env, classic_keepaway_v0.env), strict=True))
-    return lambda game, **options: makers[game](**options)
+    def make(game, **options):
+        module = getattr(robosoccer.envs, f"{game.replace('-', '_')}_v0")
+        return getattr(module, "parallel_env", module.env)(**options)
+
+    return make

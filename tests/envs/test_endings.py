@@ -56,7 +56,7 @@ def force(env, outcome):
     if outcome != "timeout" and game.engine_name != "classic":
         poses, edge = game.state.poses.copy(), game.spec.arena.length / 2
         ball = poses[:, -1, :2] + (0.2, 0.0) if outcome == "taken" else np.sign(game.state.ball) * (edge + 0.5)
-        game.engine.place(np.array([0]), np.array([0]), Placement(poses, ball))
+        game.match.engine.place(np.array([0]), np.array([0]), Placement(poses, ball))
     elif outcome == "out":
         game.state.scenes["position"][0, -1] = 2 * game.spec.arena.length
 

@@ -11,11 +11,12 @@ from robosoccer import RobosoccerError
 from robosoccer.envs.spaces import observation_space
 from robosoccer.games.play import play
 
-GAMES = ["free-kick", "keepaway", "classic-keepaway"]
+GAMES = ["free-kick", "keepaway", "classic-keepaway", "soccer"]
 
 
 def test_sizes_and_default_engines(team_env):
-    free_kick, keepaway, classic = map(team_env, GAMES)
+    free_kick, keepaway, classic, soccer = map(team_env, GAMES)
+    assert soccer.action_space.shape == (2,) and soccer.game.engine_name == "bullet"
     assert (free_kick.observation_space.shape, free_kick.action_space.shape) == ((18,), (10,))
     for env in (keepaway, classic):
         assert (env.observation_space.shape, env.action_space.n) == ((13,), 3)
@@ -36,11 +37,85 @@ def test_settings_are_keywords_and_survive_pickling(team_env, player_env):
         ({"engine": "classic"}, "only on bullet or planar"),
         ({"render_mode": "ansi"}, "unknown render_mode"),
         ({"name": "keepaway"}, "environment for free-kick"),
+        ({"side": "both", "against": "free-kick/defence-basic"}, "has its players already"),
+        ({"side": "left"}, "choose from attack, defence"),
     ],
 )
 def test_bad_keywords_are_named(player_env, options, message):
     with pytest.raises(RobosoccerError, match=message):
         player_env("free-kick", **options)
+
+
+@pytest.mark.parametrize(
+    ("game", "settings"),
+    [
+        ("free-kick", {"pitch_length": 12, "pitch_width": 8}),
+        ("keepaway", {"size": 9, "sensor_noise": 0.2}),
+        ("classic-keepaway", {"size": 40}),
+        ("soccer", {"pitch_length": 9, "pitch_width": 6}),
+    ],
+)
+def test_spaces_do_not_depend_on_the_field(team_env, game, settings):
+    assert team_env(game, **settings).observation_space == team_env(game).observation_space
+
+
+def test_options_are_refused(team_env, player_env):
+    for env in (team_env("classic-keepaway"), player_env("classic-keepaway"), player_env("free-kick", engine="planar")):
+        with pytest.raises(RobosoccerError, match="reset takes no options, got {'size': 30}"):
+            env.reset(seed=0, options={"size": 30})
+
+
+def test_an_ending_survives_being_merged_with_the_next_reset(team_env, player_env):
+    team, players = (make("free-kick", engine="planar", time_limit=1) for make in (team_env, player_env))
+    team.reset(seed=1), players.reset(seed=1)
+    end = team.step(np.zeros(10))[-1]
+    start = team.reset(seed=2)[1]
+    assert end["outcome"] == "timeout" and {**end, **start} == end | {"seed": 2}
+    end = players.step(dict.fromkeys(players.agents, np.zeros(5)))[-1]["attacker_0"]
+    start = players.reset(seed=2)[1]["attacker_0"]
+    assert end["outcome"] == "timeout" and {**end, **start} == end
+    assert (start["seed"], start.get("outcome"), start.get("goals", 7), "time" in start) == (2, "playing", 7, True)
+
+
+def test_against_and_side_choose_the_team(team_env, player_env):
+    defence = team_env("free-kick", engine="planar", against="free-kick/scripted")
+    assert (defence.reset(seed=0)[0].shape, defence.action_space.shape) == ((19,), (10,))
+    while (info := defence.step(np.zeros(10))[-1])["outcome"] == "playing":
+        pass
+    assert info["passes"] and info["is_success"] == (info["outcome"] != "goal")
+    for options, agents in [
+        ({"game": "free-kick", "side": "defence", "defender": False}, "defender_0"),
+        ({"game": "free-kick", "side": "both"}, "attacker_0 attacker_1 defender_0 defender_1"),
+        ({"game": "soccer", "home": 1}, "home_0 away_0 away_1"),
+        ({"game": "soccer", "against": "soccer/idle"}, "home_0 home_1"),
+        ({"game": "soccer", "side": "away", "away": 3}, "away_0 away_1 away_2"),
+    ]:
+        assert list(player_env(**options, engine="planar").reset(seed=0)[0]) == agents.split()
+    with pytest.raises(RobosoccerError, match="plays one side"):
+        team_env("soccer", side="both")
+
+
+def test_environments_do_not_share_a_loaded_opponent(team_env):
+    opponent = robosoccer.load_policy("free-kick/random")
+    first, second = (team_env("free-kick", engine="planar", against=opponent) for _ in range(2))
+    first.reset(seed=0), second.reset(seed=0)
+    assert np.array_equal(first.step(np.zeros(10))[0], second.step(np.zeros(10))[0])
+
+
+def test_soccer_gives_masks_and_goals_where_frameworks_look(team_env, player_env):
+    team, players = team_env("soccer", engine="planar"), player_env("soccer", engine="planar", side="home")
+    batch = robosoccer.make_batch("soccer", "planar", side="home")
+    step, (_, info), (_, infos) = batch.reset(3)["home"], team.reset(seed=3), players.reset(seed=3)
+    assert not step.mask.all()
+    for _ in range(20):
+        assert np.array_equal(info["action_mask"], step.mask[0])
+        assert np.array_equal(team.action_masks(), step.mask.ravel())
+        assert np.array_equal([infos[agent]["action_mask"] for agent in players.agents], step.mask[0])
+        assert np.array_equal(players.state(), step.state[0])
+        action = team.action_space.sample(info["action_mask"])
+        step, info = batch.step({"home": action[None]})["home"], team.step(action)[-1]
+        infos = players.step(dict(zip(players.agents, action, strict=True)))[-1]
+    assert info["goals_against"] == infos["home_1"]["goals_against"] == step.turn.counts[0, 1]
 
 
 def test_a_seed_gives_the_episode_that_evaluate_plays(team_env, player_env):
@@ -80,7 +155,7 @@ def test_episodes_that_end_before_a_decision_are_skipped(team_env):
 
     def ends_at_once(times):
         def maybe_ended(world, seed):
-            seeds.append(seed)
+            seeds.append(seed.item())
             turn = reset(world, seed)
             return turn._replace(deciding=turn.deciding & (len(seeds) > times))
 
@@ -95,8 +170,9 @@ def test_episodes_that_end_before_a_decision_are_skipped(team_env):
 
 @pytest.mark.parametrize("game", GAMES)
 def test_observations_stay_in_their_space(game):
-    batch = robosoccer.make_game(game, None if game == "classic-keepaway" else "planar", 50)
-    policy, space, step, seen = robosoccer.load_policy(f"{game}/random"), observation_space(batch), batch.step, []
+    settings = {"time_limit": 10, "starts": "random"} if game == "soccer" else {}
+    batch = robosoccer.make_game(game, None if game == "classic-keepaway" else "planar", 50, **settings)
+    policy, space, step, seen = robosoccer.load_policy(f"{game}/random"), observation_space(batch.spec), batch.step, []
     batch.step = lambda actions: seen.append(turn := step(actions)) or turn
     play(batch, policy, range(200))
     rows = np.concatenate([turn.observation.reshape(-1, *space.shape) for turn in seen])

@@ -4,7 +4,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test, seed_test
 
-from robosoccer.envs import free_kick_v0
+from robosoccer.envs import free_kick_v0, soccer_v0
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore:cannot open a window")
 
@@ -20,6 +20,31 @@ def limit(engine):
 @pytest.mark.parametrize(("game", "engine"), [("free-kick", "bullet"), ("free-kick", "planar"), *KEEPAWAYS])
 def test_check_env(team_env, game, engine):
     check_env(team_env(game, engine=engine))
+
+
+@pytest.mark.parametrize("engine", NAO_ENGINES)
+def test_soccer(team_env, engine):
+    options = {"engine": engine, "time_limit": 1.5 if engine == "bullet" else 20}
+    check_env(team_env("soccer", **options))
+    parallel_api_test(soccer_v0.parallel_env(**options))
+    parallel_seed_test(lambda: soccer_v0.parallel_env(**options))
+    api_test(soccer_v0.env(**options))
+    seed_test(lambda: soccer_v0.env(**options))
+
+
+@pytest.mark.parametrize(
+    ("game", "options"), [("free-kick", {"side": "defence"}), ("soccer", {"home": 1, "away": 3, "time_limit": 10})]
+)
+def test_other_sides_and_sizes(team_env, player_env, game, options):
+    check_env(team_env(game, engine="planar", **options))
+    parallel_api_test(player_env(game, engine="planar", **options))
+
+
+@pytest.mark.filterwarnings("ignore:Agents have different observation", "ignore:Observations are different shapes")
+def test_both_sides_of_the_free_kick():
+    parallel_api_test(free_kick_v0.parallel_env(engine="planar", side="both"))
+    api_test(free_kick_v0.env(engine="planar", side="both"))
+    seed_test(lambda: free_kick_v0.env(engine="planar", side="both"))
 
 
 @pytest.mark.parametrize("engine", NAO_ENGINES)

@@ -2,12 +2,16 @@ import gymnasium
 import numpy as np
 import pytest
 import torch
+from gymnasium.wrappers import NormalizeObservation, RescaleAction, TransformObservation
+from sb3_contrib import MaskablePPO, RecurrentPPO
+from sb3_contrib.common.maskable.utils import get_action_masks
 from stable_baselines3 import A2C, DDPG, DQN, PPO, SAC, TD3
 from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
 
 import robosoccer
 from robosoccer import RobosoccerError
 from robosoccer.cli.main import main
+from robosoccer.envs.training_note import NOTE
 from robosoccer.learning import export_policy, make_vec_env
 
 OFF_POLICY = {"buffer_size": 500, "learning_starts": 8, "batch_size": 8}
@@ -15,7 +19,7 @@ ON_POLICY = {"n_steps": 16}
 
 
 def model_for(algorithm, env, network=None, **options):
-    sizes = ON_POLICY if algorithm in (PPO, A2C) else OFF_POLICY
+    sizes = ON_POLICY if algorithm in (PPO, A2C, MaskablePPO) else OFF_POLICY
     return algorithm(
         "MlpPolicy", env, policy_kwargs={"net_arch": [16, 8], **(network or {})}, seed=0, **sizes, **options
     )
@@ -33,11 +37,16 @@ def model_for(algorithm, env, network=None, **options):
         (PPO, "free-kick", {"team": "independent", "discrete": True}, {"activation_fn": torch.nn.ReLU}),
         (A2C, "free-kick", {"team": "joint"}, {"net_arch": []}),
         (A2C, "classic-keepaway", {"features": "scaled"}, {}),
+        (SAC, "free-kick", {"side": "defence"}, {"use_sde": True}),
+        (PPO, "soccer", {"team": "independent", "features": "mirrored"}, {}),
+        (MaskablePPO, "soccer", {"team": "independent", "features": "mirrored"}, {}),
+        (MaskablePPO, "soccer", {"side": "away"}, {}),
     ],
 )
 def test_the_file_acts_as_the_model_does(tmp_path, algorithm, game, options, network):
     env = make_vec_env(game, worlds=4, **options)
-    model = model_for(algorithm, env, network).learn(40)
+    noise = {key: True for key in network if key == "use_sde"}
+    model = model_for(algorithm, env, network, **noise).learn(40)
     with torch.no_grad():  # far from the first weights, so that actions vary and some need clipping
         for weights in model.policy.parameters():
             weights += 0.5 * torch.randn_like(weights)
@@ -67,7 +76,8 @@ def test_the_file_acts_as_the_model_does(tmp_path, algorithm, game, options, net
     batch.reset, batch.step = shadowed_reset, shadowed_step
     seen = env.reset()
     for _ in range(40):
-        seen, *_ = env.step(model.predict(seen, deterministic=True)[0])
+        masks = {"action_masks": get_action_masks(env)} if algorithm is MaskablePPO else {}
+        seen, *_ = env.step(model.predict(seen, deterministic=True, **masks)[0])
     assert len(np.unique(np.concatenate(taken), axis=0)) > 1
 
 
@@ -81,6 +91,77 @@ def test_the_commands_play_a_model_from_the_gymnasium_environment(tmp_path, caps
     assert robosoccer.evaluate(path, episodes=1, seed=3).score == pytest.approx(info["time"])
     assert main(["watch", str(path), "--seed", "3", "--record", str(tmp_path / "dqn.npz")]) == 0
     assert f"after {info['time']:.1f} s" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("algorithm", [PPO, MaskablePPO])
+def test_a_model_with_a_choice_for_each_robot(tmp_path, algorithm):
+    env = gymnasium.make("robosoccer/Soccer-v0", engine="planar", time_limit=10)
+    model = model_for(algorithm, env)
+    policy = robosoccer.load_policy(export_policy(model, tmp_path / "soccer.safetensors"))
+    policy.join(env.unwrapped.game)
+    (seen, _), truncated = env.reset(seed=0), False
+    while not truncated:
+        masks = {"action_masks": get_action_masks(env)} if algorithm is MaskablePPO else {}
+        action = model.predict(seen, deterministic=True, **masks)[0]
+        assert np.array_equal(policy.act(env.unwrapped.batch.latest["home"].turn)[0], action)
+        seen, _, _, truncated, _ = env.step(action)
+
+
+def keepers(**options):
+    return make_vec_env("classic-keepaway", worlds=4, **options)
+
+
+def kickers():
+    return gymnasium.make("robosoccer/FreeKick-v0", engine="planar")
+
+
+def reloaded(algorithm, env, folder, **options):
+    model_for(algorithm, env).learn(16).save(folder / "model.zip")
+    return algorithm.load(folder / "model.zip", **options)
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "trained", "given", "message"),
+    [
+        (PPO, lambda: VecNormalize(keepers()), keepers, "VecNormalize"),
+        (DQN, lambda: VecNormalize(keepers(features="scaled")), lambda: keepers(features="scaled"), "VecNormalize"),
+        (DQN, lambda: VecFrameStack(keepers(), 2), lambda: keepers(meta_state=2), "VecFrameStack"),
+        (DQN, lambda: keepers(features="scaled"), keepers, "learned with features 'scaled', but env has 'raw'"),
+        (DQN, lambda: keepers(features="scaled", size=30), lambda: keepers(features="scaled"), "field length 30"),
+        (DQN, keepers, lambda: make_vec_env("keepaway", worlds=1), "learned with game 'classic-keepaway'"),
+        (PPO, lambda: NormalizeObservation(kickers()), kickers, "NormalizeObservation"),
+        (PPO, lambda: TransformObservation(kickers(), lambda x: x / 9, None), kickers, "TransformObservation"),
+        (PPO, lambda: RescaleAction(kickers(), np.float32(0), np.float32(1)), kickers, "RescaleAction"),
+    ],
+)
+def test_a_loaded_model_is_refused_with_an_environment_unlike_its_own(tmp_path, algorithm, trained, given, message):
+    with pytest.raises(RobosoccerError, match=message):
+        export_policy(reloaded(algorithm, trained(), tmp_path), tmp_path / "team.safetensors", given())
+
+
+@pytest.mark.parametrize("algorithm", [PPO, DQN])
+@pytest.mark.parametrize("noted", [True, False], ids=["trained here", "trained in other processes"])
+def test_scaled_rewards_do_no_harm_and_scaled_observations_do(tmp_path, algorithm, noted):
+    def export(trained, **options):
+        model = reloaded(algorithm, trained, tmp_path, **options)
+        if not noted:
+            delattr(model, NOTE)
+        return export_policy(model, tmp_path / "team.safetensors", keepers())
+
+    assert export(keepers()).exists() and export(VecNormalize(keepers(), norm_obs=False)).exists()
+    for options in ({}, {"env": keepers()}):
+        with pytest.raises(RobosoccerError, match="VecNormalize"):
+            export(VecNormalize(keepers()), **options)
+
+
+def test_a_wrapper_of_ones_own_needs_ones_word(tmp_path):
+    class Logged(gymnasium.Wrapper):
+        pass
+
+    model, path = model_for(PPO, Logged(kickers())), tmp_path / "team.safetensors"
+    with pytest.raises(RobosoccerError, match="what Logged does .* trust_wrappers=True"):
+        export_policy(model, path, kickers())
+    assert export_policy(model, path, trust_wrappers=True).exists()
 
 
 def test_a_loaded_model_needs_its_environment(tmp_path):
@@ -102,7 +183,9 @@ def test_what_a_file_cannot_hold_is_refused(tmp_path):
     env, path = make_vec_env("free-kick", worlds=4), tmp_path / "model.safetensors"
     refusals = {
         "not ELU": model_for(PPO, env, {"activation_fn": torch.nn.ELU}),
-        "Hardtanh": model_for(SAC, env, use_sde=True),
+        "only with ReLU": model_for(SAC, env, {"activation_fn": torch.nn.Tanh}, use_sde=True),
+        "cannot export a Linear; give a Stable-Baselines3 model": torch.nn.Linear(18, 10),
+        "cannot export a RecurrentActorCriticPolicy": RecurrentPPO("MlpLstmPolicy", env),
         "VecNormalize": model_for(PPO, VecNormalize(env)),
         "VecFrameStack": model_for(PPO, VecFrameStack(env, 2)),
         "CartPoleEnv": model_for(DQN, "CartPole-v1"),
@@ -119,9 +202,13 @@ def test_only_an_earlier_export_is_replaced(tmp_path):
     model = model_for(PPO, make_vec_env("free-kick", worlds=4))
     path = export_policy(model, tmp_path / "policy.safetensors")
     trained = robosoccer.load_policy(export_policy(model, path))
-    trained.provenance = {}
-    trained.save(path)
-    before = path.read_bytes()
-    with pytest.raises(RobosoccerError, match="not an exported policy"):
-        export_policy(model, path)
-    assert path.read_bytes() == before
+    for provenance, message in [
+        (trained.provenance | {"by": "me"}, "not as robosoccer wrote it"),
+        ({}, "not an export"),
+    ]:
+        trained.provenance = provenance
+        trained.save(path)
+        before = path.read_bytes()
+        with pytest.raises(RobosoccerError, match=message):
+            export_policy(model, path)
+        assert path.read_bytes() == before

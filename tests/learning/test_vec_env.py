@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from sb3_contrib.common.maskable.utils import get_action_masks
 from stable_baselines3 import PPO
 
 import robosoccer
@@ -18,6 +19,9 @@ from robosoccer.learning import export_policy, make_vec_env
         ("free-kick", {"team": "independent", "discrete": True, "engine": "bullet"}, 6, 18, 11),
         ("keepaway", {"features": "scaled"}, 3, 13, 3),
         ("classic-keepaway", {"keepers": 4, "takers": 3, "size": 25}, 3, 19, 4),
+        ("free-kick", {"against": "free-kick/joint"}, 3, 19, (10,)),
+        ("soccer", {}, 3, 56, 26**2),
+        ("soccer", {"team": "independent", "side": "away", "away": 3}, 9, 64, 26),
     ],
 )
 def test_sizes(game, options, envs, inputs, outputs):
@@ -72,6 +76,63 @@ def test_a_joint_agent_lives_the_episodes_of_the_gymnasium_agent():
     assert truncations == {True, False}
 
 
+def test_the_seeds_that_it_reports_are_played():
+    env, team = make_vec_env("free-kick", "independent", 2, time_limit=1), TeamEnv("free-kick", "planar", time_limit=1)
+    assert env.seed(7) == [7, 7, 8, 8]
+    for seeds in (env.seed(7), env.seed()):
+        seen = env.reset()
+        assert [info["seed"] for info in env.reset_infos] == seeds
+        assert np.array_equal(seen[2], team.reset(seed=seeds[2])[0])
+    seen, *_, infos = env.step(np.zeros((4, 5)))
+    assert [info["seed"] for info in infos] == seeds
+    assert np.array_equal(seen[2], team.reset(seed=env.reset_infos[2]["seed"])[0])
+
+
+def test_options_and_attributes_cannot_be_set():
+    env = make_vec_env("free-kick", worlds=2)
+    for change in (
+        lambda: env.set_options({"defender": False}),
+        lambda: env.set_options([{}, {"defender": False}]),
+        lambda: env.set_attr("defender", False),
+        lambda: env.env_method("reset"),
+    ):
+        with pytest.raises(RobosoccerError, match="settings|one batch"):
+            change()
+
+
+def test_a_model_moves_to_a_larger_field(tmp_path):
+    PPO("MlpPolicy", make_vec_env("classic-keepaway", worlds=2)).save(tmp_path / "ppo.zip")
+    PPO.load(tmp_path / "ppo.zip", env=make_vec_env("classic-keepaway", worlds=2, size=30))
+
+
+def test_frames_for_the_video_recorder():
+    env = make_vec_env("classic-keepaway", worlds=5, render_mode="rgb_array", seed=0)
+    env.reset()
+    frame, alone = env.render(), TeamEnv("classic-keepaway", render_mode="rgb_array")
+    alone.reset(seed=1)
+    assert frame.shape == (720, 1280, 3) and np.array_equal(frame[:360, 640:], alone.render())
+    assert (env.render_mode, env.unwrapped.metadata["render_fps"], len(env.get_images())) == ("rgb_array", 5, 5)
+
+
+@pytest.mark.parametrize(("team", "features"), [("joint", "raw"), ("independent", "mirrored")])
+def test_open_actions_are_open_in_the_game(team, features):
+    env, rng = make_vec_env("soccer", team, 8, features=features, seed=0, time_limit=3), np.random.default_rng(0)
+    env.reset()
+    game, step, closed = env.unwrapped.game, env.unwrapped.game.step, []
+
+    def checked_step(actions):
+        mask = env.unwrapped.batch.latest["home"].mask
+        assert np.take_along_axis(mask, actions[..., None], axis=2).all()
+        closed.append(not mask.all())
+        return step(actions)
+
+    game.step = checked_step
+    for _ in range(20):
+        masks = get_action_masks(env)
+        env.step((rng.random(masks.shape) * masks).argmax(axis=1))
+    assert any(closed)
+
+
 def test_a_models_seed_decides_the_episodes():
     def first(seed):
         return PPO("MlpPolicy", make_vec_env("free-kick", worlds=2), seed=seed).get_env().reset()
@@ -82,11 +143,14 @@ def test_a_models_seed_decides_the_episodes():
 @pytest.mark.parametrize(
     ("game", "options", "message"),
     [
-        ("keepaway", {"team": "independent"}, "cannot hold independent keepers.*keepaway/homogeneous"),
+        ("keepaway", {"team": "independent"}, "cannot hold independent players who take turns"),
         ("keepaway", {"discrete": False}, "has discrete actions"),
         ("keepaway", {"features": "egocentric"}, "'raw' or 'scaled'"),
         ("free-kick", {"team": "jiont"}, "did you mean 'joint'"),
         ("free-kick", {"worlds": 0}, "worlds must be from 1"),
+        ("free-kick", {"seed": -1}, "seeds must be whole numbers"),
+        ("free-kick", {"render_mode": "ansi"}, "unknown render_mode"),
+        ("soccer", {"home": 3}, "use an independent one"),
     ],
 )
 def test_refusals(game, options, message):
