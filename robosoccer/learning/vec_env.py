@@ -1,5 +1,6 @@
 """A batch of worlds as a Stable-Baselines3 `VecEnv`, so that stock algorithms can `learn()` on it."""
 
+import inspect
 from collections.abc import Sequence
 from typing import Any, Literal
 
@@ -63,9 +64,14 @@ def make_vec_env(
 
 
 class _Monitored(Copyable, VecMonitor):
+    uncopied = ("class_attributes",)  # SB3's list of the class's members, which cannot be pickled
+
     def __init__(self, env: VecEnv) -> None:
         super().__init__(env)
         self.reset_infos = env.reset_infos  # SB3's wrappers keep a list of their own, which nothing fills
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state | {"class_attributes": dict(inspect.getmembers(type(self)))})
 
 
 class TeamVecEnv(Copyable, VecEnv):

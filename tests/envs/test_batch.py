@@ -122,7 +122,7 @@ def test_some_worlds_can_be_reset():
     "arguments", [{"seed": -1}, {"seed": 0.5}, {"seed": 2**63 - 1}, {"seed": [1]}, {"worlds": [2]}, {"worlds": "a"}]
 )
 def test_bad_resets(arguments):
-    with pytest.raises(RobosoccerError, match="seed|worlds"):
+    with pytest.raises(RobosoccerError, match=r"seed|worlds"):
         make_batch("classic-keepaway", worlds=2).reset(**arguments)
 
 
@@ -136,6 +136,6 @@ def test_a_mistake_changes_nothing(against):
     expected = batch.step(good)["defence"].state
     batch.reset(0)
     for bad in ({"attack": good["defence"]}, good["defence"], good | {"defence": good["defence"] * np.nan}):
-        with pytest.raises(RobosoccerError, match="a dict with the keys|NaN"):
+        with pytest.raises(RobosoccerError, match=r"a dict with the keys|NaN"):
             batch.step(bad)
     assert np.array_equal(batch.step(good)["defence"].state, expected)

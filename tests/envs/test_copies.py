@@ -65,7 +65,7 @@ def test_a_batch_with_both_sides_draws_the_same_further_episodes():
 
 
 def gymnasium_step(env, n):
-    result = env.step(np.random.default_rng(n).uniform(-1, 1, env.action_space.shape))
+    result = env.step(np.tile([1, -1, -0.5, 1 / (n + 1), 0], 2) * np.ones(env.action_space.shape))
     return env.reset()[0] if n == 2 else result[:4]
 
 

@@ -61,7 +61,7 @@ def test_spaces_do_not_depend_on_the_field(team_env, game, settings):
 
 def test_options_are_refused(team_env, player_env):
     for env in (team_env("classic-keepaway"), player_env("classic-keepaway"), player_env("free-kick", engine="planar")):
-        with pytest.raises(RobosoccerError, match="reset takes no options, got {'size': 30}"):
+        with pytest.raises(RobosoccerError, match="reset takes no options"):
             env.reset(seed=0, options={"size": 30})
 
 

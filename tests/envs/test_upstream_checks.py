@@ -40,10 +40,10 @@ def test_other_sides_and_sizes(team_env, player_env, game, options):
     parallel_api_test(player_env(game, engine="planar", **options))
 
 
-@pytest.mark.filterwarnings("ignore:Agents have different observation", "ignore:Observations are different shapes")
 def test_both_sides_of_the_free_kick():
     parallel_api_test(free_kick_v0.parallel_env(engine="planar", side="both"))
-    api_test(free_kick_v0.env(engine="planar", side="both"))
+    with pytest.warns(UserWarning, match="different"):  # a defender sees other things than an attacker
+        api_test(free_kick_v0.env(engine="planar", side="both"))
     seed_test(lambda: free_kick_v0.env(engine="planar", side="both"))
 
 

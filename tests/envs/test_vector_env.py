@@ -11,7 +11,8 @@ from robosoccer import RobosoccerError
 def assert_same(ours, theirs, worlds):
     """Every entry of Gymnasium's info is in ours, for the `worlds` that have it."""
     for key in (key for key in theirs if not key.startswith("_")):
-        has = theirs[f"_{key}"] & worlds
+        if not (has := theirs[f"_{key}"] & worlds).any():
+            continue
         assert ours[f"_{key}"][has].all(), key
         if isinstance(theirs[key], dict):
             assert_same(ours[key], theirs[key], has)

@@ -17,6 +17,8 @@ from robosoccer.learning import export_policy, make_vec_env
 OFF_POLICY = {"buffer_size": 500, "learning_starts": 8, "batch_size": 8}
 ON_POLICY = {"n_steps": 16}
 
+pytestmark = pytest.mark.filterwarnings("ignore:You have specified a mini-batch size")
+
 
 def model_for(algorithm, env, network=None, **options):
     sizes = ON_POLICY if algorithm in (PPO, A2C, MaskablePPO) else OFF_POLICY
@@ -115,8 +117,8 @@ def kickers():
     return gymnasium.make("robosoccer/FreeKick-v0", engine="planar")
 
 
-def reloaded(algorithm, env, folder, **options):
-    model_for(algorithm, env).learn(16).save(folder / "model.zip")
+def reloaded(algorithm, trained, folder, **options):
+    model_for(algorithm, trained).learn(16).save(folder / "model.zip")
     return algorithm.load(folder / "model.zip", **options)
 
 
@@ -159,7 +161,7 @@ def test_a_wrapper_of_ones_own_needs_ones_word(tmp_path):
         pass
 
     model, path = model_for(PPO, Logged(kickers())), tmp_path / "team.safetensors"
-    with pytest.raises(RobosoccerError, match="what Logged does .* trust_wrappers=True"):
+    with pytest.raises(RobosoccerError, match=r"what Logged does .* trust_wrappers=True"):
         export_policy(model, path, kickers())
     assert export_policy(model, path, trust_wrappers=True).exists()
 

@@ -79,8 +79,8 @@ def test_a_joint_agent_lives_the_episodes_of_the_gymnasium_agent():
 def test_the_seeds_that_it_reports_are_played():
     env, team = make_vec_env("free-kick", "independent", 2, time_limit=1), TeamEnv("free-kick", "planar", time_limit=1)
     assert env.seed(7) == [7, 7, 8, 8]
-    for seeds in (env.seed(7), env.seed()):
-        seen = env.reset()
+    for seed in (7, None):
+        seeds, seen = env.seed(seed), env.reset()
         assert [info["seed"] for info in env.reset_infos] == seeds
         assert np.array_equal(seen[2], team.reset(seed=seeds[2])[0])
     seen, *_, infos = env.step(np.zeros((4, 5)))
@@ -96,7 +96,7 @@ def test_options_and_attributes_cannot_be_set():
         lambda: env.set_attr("defender", False),
         lambda: env.env_method("reset"),
     ):
-        with pytest.raises(RobosoccerError, match="settings|one batch"):
+        with pytest.raises(RobosoccerError, match=r"settings|one batch"):
             change()
 
 
