@@ -9,6 +9,7 @@ from .experiments.experiment import experiment as experiment
 from .games.catalog import make_game as make_game
 from .games.game import Outcome as Outcome
 from .games.metrics import Metric as Metric
+from .leagues.league import league as league
 from .learning.config import load_config as load_config
 from .learning.run_folder import read_run as read_run
 from .learning.trainer import resume as resume

@@ -1,65 +1,61 @@
-"""Redraw the pictures and tables of docs/results.md from the CSV files in docs/results/.
+"""Work out every table and picture of docs/results.md from the runs in docs/results/.
 
-Name the folders of built-in experiments to replace their CSV files first. The page's verdicts are not rewritten.
+Name the folders of built-in experiments to replace their runs first. The page's verdicts are not rewritten.
 """
 
 import argparse
 import csv
 import re
 import shlex
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from statistics import fmean
 
-import numpy as np
 from matplotlib.figure import Figure
+from scipy import stats
 
-from robosoccer.evaluation.statistics import mean_interval, published_p
-from robosoccer.experiments import summary
+from robosoccer.evaluation.statistics import fisher_p, welch
+from robosoccer.evaluation.text import Cell, Columns, beside, capped, field, span, text_table
+from robosoccer.experiments.design import ExperimentRecord, read_design
 from robosoccer.experiments.results import read_experiment
-from robosoccer.jobs.folders import Row, write_table
+from robosoccer.experiments.summary import (
+    CAPPED,
+    COORDINATION,
+    comparison_rows,
+    cpu_rows,
+    curve_rows,
+    run_rows,
+    runs_of,
+    summary_rows,
+    values,
+)
+from robosoccer.jobs.folders import Row, table_text
 from robosoccer.reports import plots
-from robosoccer.reports.tables import MEASURES, Columns, p_text, score_label, text_table
+from robosoccer.reports.tables import measure_names, p_text, runs_text, varying
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 # What stands between "<!-- GAME/EXPERIMENT -->" and "<!-- end -->" on the page is drawn here.
 DRAWN = re.compile(r"(<!-- ([\w-]+/[\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
-TABLES = {
-    "results": summary.run_rows,
-    "summary": summary.summary_rows,
-    "comparisons": summary.comparison_rows,
-    "curves": summary.curve_rows,
-    "cpu": summary.cpu_rows,
+
+# The papers' claims that are not about a variant against the first: a measure, and the variants pooled on each side.
+_DEEP = ["13-30-100-50-3", "13-100-200-50-3", "13-200-100-50-3", "13-400-200-100-50-25-3"]
+_SHALLOW = ["13-200-50-3", "13-200-30-3"]
+CONTRASTS = {
+    "classic-keepaway/minibatch": {
+        **{f"batch {2 * n} against {n}": ("early_score", [f"batch {2 * n}"], [f"batch {n}"]) for n in (4, 8, 16)},
+        "batch 128 against 64": ("score", ["batch 128"], ["batch 64"]),
+    },
+    "classic-keepaway/architecture": {
+        "three or five hidden layers against two": ("score", _DEEP, _SHALLOW),
+        "the same": ("early_score", _DEEP, _SHALLOW),
+    },
 }
+SPREADS = {"classic-keepaway/minibatch": ("equal SDs from batch 4 up", [f"batch {2**n}" for n in range(2, 8)])}
 
 
-class Tables(NamedTuple):
-    results: list[Row]
-    summary: list[Row]
-    comparisons: list[Row]
-    curves: list[Row]
-    cpu: list[Row]
-
-    @property
-    def goals(self) -> bool:
-        return "successes" in self.summary[0]
-
-    def values(self, row: Row, measure: str = "score") -> list[float]:
-        """Of the runs behind a row of the summary."""
-        return [run[measure] for run in matching(self.results, row) if run.get(measure) is not None]
-
-
-def matching(rows: list[Row], row: Row) -> list[Row]:
-    return [other for other in rows if (other["variant"], other["scoring"]) == (row["variant"], row["scoring"])]
-
-
-def collect(folder: Path, docs: Path) -> None:
-    experiment = read_experiment(folder)
-    command = experiment.record.command
-    place = docs / "results" / shlex.split(command)[2]
-    place.mkdir(parents=True, exist_ok=True)
-    for name, rows in TABLES.items():
-        write_table(place / f"{name}.csv", [row | {"command": command} for row in rows(experiment)])
+def write_rows(path: Path, rows: Sequence[Row], command: str) -> None:
+    path.write_bytes(table_text([row | {"command": command} for row in rows]).encode())
 
 
 def read_rows(path: Path) -> list[Row]:
@@ -72,103 +68,137 @@ def read_rows(path: Path) -> list[Row]:
         return [{name: value(text) for name, text in row.items()} for row in csv.DictReader(file)]
 
 
-def estimate(values: list[float], bounds: tuple[float, float] = (-np.inf, np.inf)) -> str:
-    """With Student's interval, as a bootstrap of three runs never reaches beyond their range."""
-    if len(values) < 2:
-        return "".join(f"{value:.2f}" for value in values)
-    return "{:.2f} ({:.2f} to {:.2f})".format(np.mean(values), *np.clip(mean_interval(values), *bounds))
+def collect(folder: Path, docs: Path) -> None:
+    experiment = read_experiment(folder)
+    if notes := [f"{name}: {note}" for name, note in experiment.notes.items() if note]:
+        raise SystemExit(f"{folder} holds unlike results. {notes[0]}")
+    command = experiment.record.command
+    place = docs / "results" / shlex.split(command)[2]
+    place.mkdir(parents=True, exist_ok=True)
+    for name, rows in {"results": run_rows, "curves": curve_rows, "cpu": cpu_rows}.items():
+        write_rows(place / f"{name}.csv", rows(experiment), command)
+
+
+def claim_rows(name: str, results: list[Row], summary: list[Row]) -> list[Row]:
+    """Each variant against the paper's runs, and the further tests that the paper's claims call for."""
+
+    def pooled(variants: Sequence[str], measure: str = "score") -> list[float]:
+        return [value for one in variants for value in values(runs_of(results, one, summary[0]["scoring"]), measure)]
+
+    rows = []
+    for label, (measure, *sides) in CONTRASTS.get(name, {}).items():
+        if test := welch(*(pooled(side, measure) for side in sides)):
+            rows.append({"claim": label, "measure": measure, "test": "Welch", **test._asdict()})
+    if name in SPREADS:
+        label, variants = SPREADS[name]
+        for test, function in {"Levene": stats.levene, "Bartlett": stats.bartlett}.items():
+            p = float(function(*(pooled([one]) for one in variants)).pvalue)
+            rows.append({"claim": label, "measure": "score", "test": test, "p": p})
+    counts = [(row["paper_successes"], row["paper_runs"]) for row in summary if row.get("paper_successes") is not None]
+    if len(set(counts)) == 2:
+        rows.append(
+            {"claim": "the paper's own counts", "measure": "successes", "test": "Fisher", "p": fisher_p(*counts)}
+        )
+    for row in summary:
+        published = [row.get(f"paper_{key}") for key in ("score", "sd", "runs")]
+        if None not in published and row["sd"] is not None:
+            ours = row["mean"], row["sd"], len(pooled([row["variant"]]))
+            p = float(stats.ttest_ind_from_stats(*ours, *published, equal_var=False).pvalue)
+            test = {"measure": "score", "test": "Welch", "difference": row["mean"] - published[0], "p": p}
+            rows.append({"claim": f"{row['variant']} against the paper", **test})
+    return rows
 
 
 def markdown(rows: list[Row], columns: Columns) -> str:
     table = text_table("", rows, columns)
     header, *lines = (f"| {' | '.join(cells)} |" for cells in (table.header, *table.rows))
-    return "\n".join([header, "|---" * len(table.header) + "|", *lines])
+    return "\n".join([header, "|---" * len(table.header) + "|", *lines]) if lines else ""
 
 
-def score_table(tables: Tables) -> str:
-    several = len({row["scoring"] for row in tables.summary}) > 1
+def tables(record: ExperimentRecord, summary: list[Row], comparisons: list[Row], claims: list[Row]) -> list[str]:
+    names = measure_names(record.metric)
 
-    def runs(row: Row) -> str:
-        return f"{row['runs']:.0f}" + (f" ({row['diverged']:.0f} diverged)" if row["diverged"] else "")
+    def tested(measure: str, cell: Cell) -> Cell:
+        found = {(test["variant"], test["scoring"]): test for test in comparisons if test["measure"] == measure}
+        return lambda row: cell(test) if (test := found.get((row["variant"], row["scoring"]))) else ""
 
-    def successes(row: Row) -> str:
-        return "{successes:.0f} ({success_low:.0%} to {success_high:.0%})".format(**row) if tables.goals else ""
+    def p(test: Row) -> str:
+        return f"p {'=' if test['p'] >= 0.001 else ''} {p_text(test['p'])}".replace("  ", " ")
 
-    def p(row: Row, measure: str = "score") -> str:
-        return "".join(p_text(test["p"]) for test in matching(tables.comparisons, row) if test["measure"] == measure)
+    def with_p(measure: str, cell: Cell) -> Cell:
+        return lambda row: "; ".join(filter(None, [cell(row), tested(measure, p)(row)]))
 
-    def pace(row: Row, measure: str) -> str:
-        if row.get(measure) is None or not any(test["measure"] == measure for test in tables.comparisons):
-            return ""  # against a scripted policy there is no learning to compare
-        return f"{row[measure]:.1f} ({p(row, measure)})".removesuffix(" ()")
-
-    def against_paper(row: Row) -> str:
-        published, ours = [row.get(f"paper_{name}") for name in ("score", "sd", "runs")], tables.values(row)
-        return "" if None in published or len(ours) < 2 else p_text(published_p(ours, *published))
+    def pace(measure: str) -> Cell:
+        if not any(test["measure"] == measure for test in comparisons):
+            return field("")  # against a scripted policy there is no learning to compare
+        mean = beside(field(measure, ".1f"), capped(CAPPED[measure]))
+        return beside(mean, tested(measure, lambda test: f"{test['difference']:+.1f}; {p(test)}"))
 
     def paper(row: Row) -> str:
         if row.get("paper_successes") is not None:
-            return "{paper_successes:.0f} of {paper_runs:.0f} successful".format(**row)
-        return "" if row.get("paper_score") is None else "{paper_score:g} ± {paper_sd:g}".format(**row)
+            return "{paper_successes} of {paper_runs} successful".format(**row)
+        tests = (test for test in claims if test["claim"] == f"{row['variant']} against the paper")
+        against = "".join(f" (ours {test['difference']:+.1f}; {p(test)})" for test in tests)
+        return "" if row.get("paper_score") is None else "{paper_score:g} ± {paper_sd:g}".format(**row) + against
 
-    columns: Columns = {
-        "Variant": lambda row: row["variant"],
-        "Scored on": lambda row: row["scoring"] if several else "",
-        "Runs": runs,
-        score_label(tables.goals): lambda row: estimate(tables.values(row), (0, 1 if tables.goals else np.inf)),
-        "SD": lambda row: "" if row["sd"] is None else f"{row['sd']:.2f}",
-        "p": p,
-        "Successful runs": successes,
-        "Early (p)": lambda row: pace(row, "early_score"),
-        "Late (p)": lambda row: pace(row, "late_score"),
+    difference = beside(field("difference", "+.2f"), span("", "+.2f"))
+    scores: Columns = {
+        "Variant": field("variant"),
+        "Scored on": varying(summary, "scoring"),
+        "Runs": runs_text,
+        names["score"]: beside(beside(field("mean", ".2f"), span()), capped()),
+        "SD": field("sd", ".2f"),
+        "Against the first": with_p("score", tested("score", difference)),
+        "Successful runs": with_p("successes", beside(field("successes"), span("success_", ".0%"))),
+        "Steps to success": with_p(
+            "steps_to_success",
+            beside(field("median_steps_to_success", ",.0f"), lambda row: f"{row['reached_success']} runs"),
+        ),
+        "Early": pace("early_score"),
+        "Late": pace("late_score"),
+        "Simulated hours": field("training_hours" if record.references else "", ".0f"),
         "Paper": paper,
-        "p against it": against_paper,
     }
-    return markdown(tables.summary, columns)
-
-
-def coordination_table(tables: Tables) -> str:
-    columns: Columns = {"Variant": lambda row: row["variant"]}
-    for measure in summary.COORDINATION:
-        columns[MEASURES[measure]] = lambda row, measure=measure: estimate(tables.values(row, measure))
-    rows = [row for row in tables.summary if row.get("receiver_gap_m") is not None]
-    return markdown(rows, columns) if rows else ""
+    coordination = {names[name]: with_p(name, beside(field(name, ".2f"), span(f"{name}_"))) for name in COORDINATION}
+    further: Columns = {"Further test": field("claim"), "Measure": lambda row: names[row["measure"]]}
+    further |= {"Difference": difference, "Test": field("test"), "p": lambda row: p_text(row["p"])}
+    return [
+        markdown(summary, scores),
+        markdown([row for row in summary if "receiver_gap_m" in row], {"Variant": field("variant")} | coordination),
+        markdown([row for row in claims if not row["claim"].endswith("against the paper")], further),
+    ]
 
 
 @plots.png
-def picture(tables: Tables) -> Figure:
-    figure = Figure(figsize=(11, max(3.6, 1.3 + 0.36 * len(tables.summary))))
+def picture(record: ExperimentRecord, summary: list[Row], results: list[Row], curves: list[Row]) -> Figure:
+    figure = Figure(figsize=(11, max(3.6, 1.3 + 0.36 * len(summary))))
     left, right = figure.subfigures(1, 2)
-    colours = plots.colours_of(row["variant"] for row in tables.summary)
-    unit, curves = "episodes" if "episodes" in tables.curves[0] else "steps", []
-    for variant in colours:
-        if points := [row for row in tables.curves if row["variant"] == variant]:
-            columns = (np.array([point[name] for point in points]) for name in (unit, "mean", "low", "high"))
-            curves.append(summary.Curve(variant, round(points[0]["runs"]), *columns))
-    keys = plots.draw_curves(left.subplots(), curves, colours, tables.goals, unit)
+    colours = plots.colours_of(row["variant"] for row in summary)
+    keys = plots.draw_curves(left.subplots(), curves, colours, record.metric)
     narrow = {"handlelength": 1.2, "columnspacing": 1.0}  # so that three long names fit
     left.legend(*zip(*keys, strict=True), loc="outside upper center", ncols=min(len(keys), 3), fontsize=9, **narrow)
-    rows = [row | {"values": tables.values(row)} for row in tables.summary]
-    for row in rows:
-        if row["low"] is not None:
-            row["low"], row["high"] = mean_interval(row["values"])
-    keys = plots.draw_scores(right.subplots(), rows, colours, tables.goals)
+    keys = plots.draw_scores(right.subplots(), summary, results, colours, record.metric)
     right.legend(*zip(*keys, strict=True), loc="outside upper center", ncols=3, fontsize=9)
     return figure
 
 
-def redraw(docs: Path) -> None:
+def redraw(docs: Path, pictures: bool = True) -> None:
     def drawn(block: re.Match[str]) -> str:
-        place = docs / "results" / block[2]
-        tables = Tables(**{name: read_rows(place / f"{name}.csv") for name in TABLES})
-        (place / "figure.png").write_bytes(picture(tables))
-        minutes = sum(row["cpu_seconds"] for row in tables.cpu) / 60 / len(tables.cpu)
+        name, place = block[2], docs / "results" / block[2]
+        results, curves, cpu = (read_rows(place / f"{table}.csv") for table in ("results", "curves", "cpu"))
+        record, command = read_design(name, None, None, {}).record, results[0]["command"]
+        summary, comparisons = summary_rows(record, results), comparison_rows(record, results)
+        claims = claim_rows(name, results, summary)
+        for table, rows in {"summary": summary, "comparisons": comparisons, "claims": claims}.items():
+            if rows:
+                write_rows(place / f"{table}.csv", rows, command)
+        if pictures:
+            (place / "figure.png").write_bytes(picture(record, summary, results, curves))
         parts = [
-            score_table(tables),
-            coordination_table(tables),
-            f"![Learning curves and final scores](results/{block[2]}/figure.png)",
-            f"`{tables.summary[0]['command']}` made [these tables](results/{block[2]}), "
-            f"with {minutes:.1f} CPU minutes of training in the mean run.",
+            *tables(record, summary, comparisons, claims),
+            f"![Learning curves and final scores](results/{name}/figure.png)",
+            f"`{command}` made [these runs](results/{name}), "
+            f"with {fmean(values(cpu, 'cpu_seconds')) / 60:.1f} CPU minutes of training in the mean run.",
         ]
         return block[1] + "\n" + "".join(f"{part}\n\n" for part in parts if part) + block[3]
 

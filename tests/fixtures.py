@@ -13,7 +13,8 @@ import pytest
 from robosoccer.cli.main import main
 from robosoccer.core.records import write_record
 from robosoccer.experiments.design import read_design
-from robosoccer.experiments.results import Score, read_experiment, run_folder, score_path
+from robosoccer.experiments.results import Score, latest_score, read_experiment, run_folder
+from robosoccer.games.provenance import first_release
 from robosoccer.learning import run_folder as runs
 from robosoccer.learning.config import load_config
 from robosoccer.learning.metrics import MetricsRow, to_csv
@@ -177,7 +178,9 @@ def staged_experiment(staged_run):
                 curve = [] if diverged else [0.0] * seed + [score] * (12 - seed)
                 staged_run(run, curve, {"train.seed": seed}, "diverged" if diverged else "finished")
                 measures = {} if diverged else {"score": score}
-                write_record(score_path(run, variant, record.scorings[0]), "score", Score(measures=measures))
+                made = first_release(load_config("free-kick/joint").game, "bullet")
+                _, path = latest_score(run, variant, record.scorings[0])
+                write_record(path, "score", Score(measures=measures, provenance=made))
         return read_experiment(folder)
 
     return write

@@ -11,6 +11,7 @@ SECTIONS = ("game",)
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("policy", metavar="POLICY", help="a run folder, a policy file or a built-in name")
+    parser.add_argument("--against", metavar="POLICY", help="the other side (default: the one it trained against)")
     parser.add_argument("--engine", metavar="bullet|planar", help="for the NAO games (default: bullet)")
     parser.add_argument("--episodes", type=int, default=100, metavar="N", help="how many to play (default: 100)")
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="the first episode's seed (default: 0)")
@@ -24,6 +25,7 @@ def run(arguments: Namespace) -> None:
     with redirect_stdout(sys.stderr):  # a user's plugin may print
         evaluation = evaluate(
             arguments.policy,
+            against=arguments.against,
             engine=arguments.engine,
             episodes=arguments.episodes,
             seed=arguments.seed,

@@ -21,6 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from robosoccer.experiments.experiment import experiment as run_experiment
+    from robosoccer.experiments.summary import run_rows, summary_rows
     from robosoccer.reports.tables import score_tables
 
     experiment = run_experiment(
@@ -35,4 +36,5 @@ def run(arguments: Namespace) -> None:
         scheduler=arguments.scheduler,
         progress=True,
     )
-    print(*score_tables(experiment), f"Next: robosoccer report {shlex.quote(str(experiment.folder))}", sep="\n\n")
+    tables = score_tables(experiment.record, summary_rows(experiment.record, run_rows(experiment)))
+    print(*tables, f"Next: robosoccer report {shlex.quote(str(experiment.folder))}", sep="\n\n")

@@ -4,7 +4,9 @@ from argparse import ArgumentParser, Namespace
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("folders", nargs="+", metavar="DIR", help="a run, an experiment, a study or a folder of them")
+    parser.add_argument(
+        "folders", nargs="+", metavar="DIR", help="a run, experiment, study or league, or a folder of them"
+    )
     parser.add_argument("--out", metavar="DIR", help="where to write (default: DIR/report, or ./report for several)")
 
 

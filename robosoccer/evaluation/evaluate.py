@@ -1,11 +1,11 @@
 """Scoring a policy. Nothing here imports torch or Optuna."""
 
-import json
+import copy
 import math
-from collections import Counter
+import shlex
 from collections.abc import Callable, Mapping
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,14 +15,16 @@ from threadpoolctl import threadpool_limits
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.progress import progress_bar
 from robosoccer.core.settings import overridden, plain_keys
-from robosoccer.evaluation.statistics import Interval, mean_interval, wilson_interval
+from robosoccer.evaluation.result import Evaluation
 from robosoccer.games.catalog import make_game
-from robosoccer.games.game import MAX_SEED, Game, Outcome, Spec
-from robosoccer.games.play import Episode, Policy, play, scores
-from robosoccer.games.registry import engine_for, game_settings
-from robosoccer.games.settings import GameSettings
+from robosoccer.games.game import MAX_SEED, Game
+from robosoccer.games.play import Episode, Policy, play
+from robosoccer.games.provenance import UNKNOWN, policy_hash, provenance_of
+from robosoccer.games.registry import changed_settings, engine_for, game_settings, settings_table
+from robosoccer.games.settings import PLUGIN_KEYS, GameSettings
 from robosoccer.jobs.runner import MAX_WORKERS, check_count, job_runner
 from robosoccer.jobs.worker import Failure
+from robosoccer.learning.run_folder import read_run
 from robosoccer.policies.catalog import load_policy
 
 MAX_EPISODES = 1_000_000
@@ -30,137 +32,150 @@ MAX_EPISODES = 1_000_000
 BATCH_EPISODES = 256
 BATCH_WORLDS = 64
 
-
-@dataclass(frozen=True)
-class Evaluation:
-    game: str
-    engine: str
-    policy: str
-    score: float  # the goal rate, or the mean possession in seconds
-    interval: Interval  # 95%: Wilson's for a goal rate, Student's for possession
-    episodes: list[Episode] = field(repr=False)
-    spec: Spec = field(repr=False)
-
-    @property
-    def outcomes(self) -> dict[str, int]:
-        """How many episodes ended in each way that occurred."""
-        counts = Counter(episode.outcome for episode in self.episodes)
-        return {name: counts[name] for name in (outcome.name.lower() for outcome in Outcome) if counts[name]}
-
-    @property
-    def capped(self) -> float:
-        """The share of episodes that the time cap cut short. Their possession counts up to the cap."""
-        return self.outcomes.get("timeout", 0) / len(self.episodes) if self.spec.timeout_truncates else 0.0
-
-    def mean(self, name: str) -> float:
-        """The mean `duration_s`, `passes` or `falls` of an episode."""
-        return math.fsum(getattr(episode, name) for episode in self.episodes) / len(self.episodes)
-
-    def to_json(self) -> str:
-        head = {name: getattr(self, name) for name in ("game", "engine", "policy", "score", "interval")}
-        return json.dumps(head | {"episodes": [episode.to_table() for episode in self.episodes]})
-
-    def __str__(self) -> str:
-        count, (low, high) = len(self.episodes), self.interval
-        unit = " s" if self.spec.score == "possession" else ""
-        interval = f"95% interval {low:.2f} to {high:.2f}" if low < high else "no spread to give an interval"
-        rows = {
-            "policy": self.policy,
-            "game": f"{self.game} on {self.engine}",
-            "episodes": f"{count} (seeds {self.episodes[0].seed} to {self.episodes[-1].seed})",
-            self.spec.score: f"{self.score:.2f}{unit} ({interval})",
-            "outcomes": ", ".join(f"{name} {number}" for name, number in self.outcomes.items()),
-        }
-        if self.spec.timeout_truncates:
-            rows["capped"] = f"{self.capped:.1%} of episodes"
-        else:
-            rows["duration"] = f"{self.mean('duration_s'):.1f} s an episode"
-        rows |= {name: f"{self.mean(name):.2f} an episode" for name in ("passes", "falls")}
-        return "\n".join(f"{name:12}{text}" for name, text in rows.items())
+GameChanges = str | GameSettings | Mapping[str, Any] | None
 
 
 def evaluate(
     policy: str | Path | Policy,
     *,
+    against: str | Path | Policy | None = None,
     engine: str | None = None,
     episodes: int = 100,
     seed: int = 0,
-    game: str | GameSettings | Mapping[str, Any] | None = None,
+    game: GameChanges = None,
     workers: int | None = None,
     scheduler: str | None = None,
     progress: bool = False,
 ) -> Evaluation:
     """Play the episodes with seeds from `seed` up, and score them.
 
-    `policy` is a run folder, a policy file, a built-in name or a Policy object. `game` changes the settings that the
-    policy was made for, as in `{"size": 25}`; an object that has none needs the game's name or settings there.
-    `engine` defaults to `bullet` for the NAO games. The episodes do not depend on `workers` or `scheduler`.
+    `policy` and its opponent `against` are each a run folder, a policy file, a built-in name or a Policy object.
+    `game` changes the settings that the policy was made for, as in `{"size": 25}`; an object that has none needs the
+    game's name or settings there. `engine` defaults to `bullet` for the NAO games. The episodes do not depend on
+    `workers` or `scheduler`.
     """
     check_count("episodes", episodes, 1, MAX_EPISODES)
     check_count("seed", seed, 0, MAX_SEED - episodes + 1)
     if workers is not None:
         check_count("workers", workers, 1, MAX_WORKERS)
     team = load_policy(policy) if isinstance(policy, str | Path) else policy
-    settings = settings_for(team, game)
-    engine = engine_for(settings, engine)
-    seeds = range(seed, seed + episodes)
+    settings = settings_for(team, game, against)
+    opponent = None if isinstance(against, str | Path) else copy.deepcopy(team) if against is team else against
+    engine, seeds = engine_for(settings, engine), range(seed, seed + episodes)
+    score = partial(evaluation_of, team, settings, engine, opponent=opponent)
     with progress_bar("episodes", episodes, progress) as advance:
-        if scheduler is None and (workers in (None, 1) or len(_batches(seeds, engine, 2)) == 1):
-            with closing(open_game(settings, engine)) as played:
-                return score_in(played, team, seeds, lambda _: advance())
-        found: dict[int, Evaluation] = {}
-        with job_runner(workers, scheduler) as jobs:
-            for batch in _batches(seeds, engine, jobs.slots()):
-                jobs.add(batch.start, partial(_score_batch, team, settings, engine, batch))
-            for first, result in jobs.results():
-                if isinstance(result, Failure):
-                    raise result.error()
-                found[first] = result
-                advance(len(result.episodes))
-    joined = [episode for first in sorted(found) for episode in found[first].episodes]
-    return _evaluation(team, settings, engine, found[seed].spec, joined)
+        if scheduler is None and (workers in (None, 1) or len(batches(seeds, engine, 2)) == 1):
+            parts = [score(seeds, on_episode=lambda _: advance())]
+        else:
+            parts = []
+            with job_runner(workers, scheduler) as jobs:
+                for batch in batches(seeds, engine, jobs.slots()):
+                    jobs.add(batch.start, partial(score, batch))
+                for _, result in jobs.results():
+                    if isinstance(result, Failure):
+                        raise result.error()
+                    parts.append(result)
+                    if unlike := result.provenance.differences(parts[0].provenance):
+                        raise RobosoccerError(f"the workers differ in {' and '.join(unlike)}, so there is no one score")
+                    advance(len(result.episodes))
+    joined = sorted((episode for part in parts for episode in part.episodes), key=lambda episode: episode.seed)
+    return replace(parts[0], episodes=joined, changed_since_training=_changed_since(team, parts[0]))
 
 
-def settings_for(policy: Policy, game: str | GameSettings | Mapping[str, Any] | None) -> GameSettings:
-    """The policy's own game settings, changed by `game`."""
-    if isinstance(game, GameSettings):
-        return game
-    changes = {"name": game} if isinstance(game, str) else plain_keys(game or {})
+def settings_for(policy: Policy, game: GameChanges, against: str | Path | Policy | None = None) -> GameSettings:
+    """The policy's own game settings, changed by `game`. An object in `against` leaves the opponent unnamed.
+
+    A policy that was made with the user's own opponents or task is refused, unless `game` names some or none.
+    """
     own = getattr(policy, "game", None)
-    if isinstance(own, GameSettings) and str(changes.get("name", own.name)).lower() == own.name:
-        return game_settings(overridden(own.model_dump(), changes))
-    if "name" not in changes:
-        raise RobosoccerError('this policy does not say which game it plays; name one, as in game="free-kick"')
-    return game_settings(overridden({}, changes))
+    if isinstance(game, GameSettings):
+        table, changes = game.model_dump(), changed_settings(game)
+    else:
+        changes = {"name": game} if isinstance(game, str) else plain_keys(game or {})
+        same = isinstance(own, GameSettings) and str(changes.get("name", own.name)).lower() == own.name
+        if not same and "name" not in changes:
+            raise RobosoccerError('this policy does not say which game it plays; name one, as in game="free-kick"')
+        table = overridden(own.model_dump() if own and same else {}, changes)
+    settings = game_settings(table)
+    if against is not None:
+        named = game_settings(table | {"against": against if isinstance(against, str | Path) else ""})
+        if getattr(settings, "opponents", "") or (changes.get("against") and settings != named and game != own):
+            raise RobosoccerError("the opponent is given twice: by against, and by game.against or game.opponents")
+        settings = named
+    plugins = _trained_plugins(policy)
+    if against or changes.get("against"):  # these take the place of the user's own opponents
+        plugins.pop("opponents", None)
+    if lacking := [key for key in ("opponents", "task") if key in plugins and key not in changes]:
+        again = " ".join(f"--game.{key} {shlex.quote(plugins[key][:200])}" for key in lacking)
+        stock = " ".join(f'--game.{key} ""' for key in lacking)
+        raise RobosoccerError(
+            f"{name_of(policy)} was made with its own {' and '.join(lacking)}, and a stored name is never imported; "
+            f"give {again} for that game, or {stock} for the stock one"
+        )
+    return settings
 
 
-def open_game(settings: GameSettings, engine: str) -> Game:
-    return make_game(settings, engine, 1 if engine == "bullet" else BATCH_WORLDS)
+def name_of(policy: Policy) -> str:
+    return str(getattr(policy, "name", type(policy).__name__))
 
 
-def score_in(
-    game: Game, policy: Policy, seeds: range, on_episode: Callable[[Episode], None] | None = None
-) -> Evaluation:
-    """Score `policy` in a game that is already open."""
-    with threadpool_limits(1):
-        batches = [seeds] if game.worlds == 1 else _batches(seeds, game.engine_name, 1)
-        episodes = [episode for batch in batches for episode in play(game, policy, batch, on_episode)]
-    return _evaluation(policy, game.settings, game.engine_name, game.spec, episodes)
+def _trained_plugins(policy: Policy) -> dict[str, str]:
+    try:
+        game = getattr(policy, "provenance", {})["config"]["game"]
+        return {key: str(game[key]) for key in PLUGIN_KEYS if game.get(key)}
+    except (KeyError, TypeError):
+        return {}
 
 
-def _batches(seeds: range, engine: str, slots: int) -> list[range]:
+def trained_with(policy: Policy, played: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings of a learned policy's training that differ from those in the table `played`."""
+    own = getattr(policy, "game", None)
+    before = settings_table(own) | _trained_plugins(policy) if own and policy_hash(policy) else {}
+    return {key: value for key, value in before.items() if played.get(key, value) != value}
+
+
+def _changed_since(policy: Policy, evaluation: Evaluation) -> list[str]:
+    """Of what a run folder records, whatever has changed though the settings have not."""
+    try:
+        then, now = read_run(name_of(policy)).provenance, evaluation.provenance
+    except (RobosoccerError, OSError):  # it is no run
+        return []
+    other = {f"game.{key}" for key in evaluation.trained_with}
+    known = {key: code for key, code in then.plugins.items() if code != UNKNOWN and key not in other}
+    before: dict[str, Any] = {"plugins": {key: known.get(key, code) for key, code in now.plugins.items()}}
+    if then.engine == now.engine and "game.calibration" not in other:
+        before |= {"simulator": then.simulator, "calibration": then.calibration}
+    if "game.against" not in other and now.opponent not in then.opponent:  # a run lists all its fixed opponents
+        before["opponent"] = then.opponent
+    return now.differences(now.model_copy(update=before))
+
+
+def batches(seeds: range, engine: str, slots: int) -> list[range]:
     # On bullet, enough batches to keep every worker busy to the end, but no more: each loads the robots anew.
     size = math.ceil(len(seeds) / (8 * slots)) if engine == "bullet" else BATCH_EPISODES
     return [seeds[start : start + size] for start in range(0, len(seeds), size)]
 
 
-def _score_batch(policy: Policy, settings: GameSettings, engine: str, seeds: range) -> Evaluation:
-    with closing(open_game(settings, engine)) as game:
-        return score_in(game, policy, seeds)
-
-
-def _evaluation(policy: Policy, settings: GameSettings, engine: str, spec: Spec, episodes: list[Episode]) -> Evaluation:
-    values = scores(episodes, spec)
-    low, high = wilson_interval(int(values.sum()), len(values)) if spec.score == "goal rate" else mean_interval(values)
-    name = str(getattr(policy, "name", type(policy).__name__))
-    return Evaluation(settings.name, engine, name, float(values.mean()), (max(low, 0.0), high), episodes, spec)
+def evaluation_of(
+    policy: Policy,
+    settings: GameSettings,
+    engine: str,
+    seeds: range,
+    *,
+    opponent: Policy | None = None,
+    on_episode: Callable[[Episode], None] | None = None,
+    on_frame: Callable[[Game], None] | None = None,
+) -> Evaluation:
+    """Play in this process. With `on_frame`, one episode at a time."""
+    worlds = 1 if engine == "bullet" or on_frame else BATCH_WORLDS
+    with closing(make_game(settings, engine, worlds, against=opponent)) as game, threadpool_limits(1):
+        game.on_frame = on_frame and partial(on_frame, game)
+        parts = [seeds] if worlds == 1 else batches(seeds, engine, 1)
+        episodes = [episode for batch in parts for episode in play(game, policy, batch, on_episode)]
+    provenance, named = provenance_of(game.settings, engine), {}
+    if opponent:
+        provenance = provenance.model_copy(update={"opponent": policy_hash(opponent)})
+        named = {"against": name_of(opponent)}
+    table, changed = settings_table(game.settings) | named, changed_settings(game.settings) | named
+    trained = trained_with(policy, table)
+    return Evaluation(engine, name_of(policy), table, changed, trained, [], provenance, episodes, game.spec)

@@ -1,14 +1,39 @@
-"""Intervals and tests, all at 95%, and all from SciPy."""
+"""Intervals and tests, all at 95%, and all from SciPy. docs/reports.md gives their coverage."""
 
 import math
 import warnings
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
+from robosoccer.core.arrays import Floats
+from robosoccer.games.game import ENDINGS
+from robosoccer.games.metrics import Metric
+
 Interval = tuple[float, float]
+
+
+def is_rate(metric: Metric) -> bool:
+    """Whether it is the share of episodes that end in certain ways."""
+    return not metric.per and set(metric.of) <= set(ENDINGS)
+
+
+def is_share(metric: Metric) -> bool:
+    return is_rate(metric) or set(metric.of) <= set(metric.per)
+
+
+def is_length(metric: Metric) -> bool:
+    """Whether it is the length of an episode, which a time limit caps."""
+    return not metric.per and metric.of == ("duration_s",)
+
+
+def score_range(metric: Metric) -> Interval:
+    """The scores that there can be. A task's own counts may be negative."""
+    positive = {*metric.of, *metric.per} <= {*ENDINGS, "duration_s", "passes", "falls"}
+    return (0.0, 1.0) if is_share(metric) else (0.0 if positive else -math.inf, math.inf)
 
 
 def wilson_interval(successes: int, total: int) -> Interval:
@@ -16,39 +41,63 @@ def wilson_interval(successes: int, total: int) -> Interval:
     return float(low), float(high)
 
 
-def mean_interval(values: ArrayLike) -> Interval:
+def mean_interval(values: ArrayLike, within: Interval = (-math.inf, math.inf)) -> Interval:
     """Student's interval for the mean. Values that are all the same, or a single one, give a point."""
     sample = np.asarray(values, float)
-    if np.ptp(sample) == 0:
+    if np.ptp(sample) < 1e-12:
         return float(sample.mean()), float(sample.mean())
-    low, high = stats.t.interval(0.95, len(sample) - 1, sample.mean(), stats.sem(sample))
+    low, high = np.clip(stats.t.interval(0.95, len(sample) - 1, sample.mean(), stats.sem(sample)), *within)
     return float(low), float(high)
 
 
-def bootstrap_interval(values: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    """The percentile interval for the mean over the first axis, which holds two or more runs.
+def run_interval(scores: Sequence[float], metric: Metric, episodes: int) -> Interval | None:
+    """For the mean of runs' scores, each over `episodes`; None if they show nothing of their spread."""
+    if len(scores) < 2:
+        return None
+    low, high = mean_interval(scores, score_range(metric))
+    if low < high:
+        return low, high
+    # Near the ceiling, runs often tie. The luck of the episodes remains.
+    return wilson_interval(round(low * episodes), episodes) if is_share(metric) and 0 <= low <= 1 else None
 
-    SciPy's default, BCa, is NaN when all runs score the same. The generator is seeded so that reports repeat.
-    """
-    sample = np.asarray(values, float)
-    result = stats.bootstrap((sample,), np.mean, method="percentile", batch=500, rng=np.random.default_rng(0))
-    return result.confidence_interval.low, result.confidence_interval.high
+
+def episode_interval(of: Floats, per: Floats, metric: Metric) -> Interval:
+    """For `sum(of) / sum(per)`, from what each of some independent episodes adds to both."""
+    if is_rate(metric) and (per == 1).all():
+        return wilson_interval(round(of.sum()), len(of))
+    if not per.sum():
+        return (0.0, 1.0) if is_share(metric) else (metric.otherwise, metric.otherwise)
+    ratio = of.sum() / per.sum()
+    linearised = ratio + (of - ratio * per) / per.mean()  # the delta method; without a `per`, these are `of`
+    if not is_share(metric) or not 0 <= ratio <= 1:
+        return mean_interval(linearised, score_range(metric))
+    if len(of) < 2:
+        return 0.0, 1.0
+    # Korn and Graubard (1998): the goals of one match are not independent, so they count as fewer.
+    spread = np.var(linearised, ddof=1) / len(of)
+    size = min(per.sum(), ratio * (1 - ratio) / spread if spread > 1e-12 else np.count_nonzero(per))
+    size *= (stats.norm.ppf(0.975) / stats.t.ppf(0.975, len(of) - 1)) ** 2
+    won, lost = ratio * size, (1 - ratio) * size
+    low, high = stats.beta.ppf([0.025, 0.975], [won, won + 1], [lost + 1, lost])
+    return float(low) if won else 0.0, float(high) if lost else 1.0
 
 
-def welch_p(first: Sequence[float], second: Sequence[float]) -> float | None:
-    """Two-sided p for equal means, or None if there is no spread to judge by."""
+class Difference(NamedTuple):
+    difference: float
+    low: float
+    high: float
+    p: float  # two-sided
+
+
+def welch(first: Sequence[float], second: Sequence[float]) -> Difference | None:
+    """The first mean less the second, or None if there is no spread to judge by."""
     if min(len(first), len(second)) < 2 or np.ptp(first) == np.ptp(second) == 0:
         return None
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)  # about lost precision, when one side is constant
-        p = float(stats.ttest_ind(first, second, equal_var=False).pvalue)
-    return p if math.isfinite(p) else None
-
-
-def published_p(values: Sequence[float], mean: float, sd: float, runs: int) -> float:
-    """Welch's two-sided p for two or more `values` against runs known only by their published figures."""
-    ours = np.mean(values), np.std(values, ddof=1), len(values)
-    return float(stats.ttest_ind_from_stats(*ours, mean, sd, runs, equal_var=False).pvalue)
+        test = stats.ttest_ind(first, second, equal_var=False)
+    found = Difference(*map(float, (np.mean(first) - np.mean(second), *test.confidence_interval(), test.pvalue)))
+    return found if math.isfinite(found.p) else None
 
 
 def fisher_p(first: tuple[int, int], second: tuple[int, int]) -> float:

@@ -1,17 +1,19 @@
 """The job of an experiment: finish one run, and score it in every way that is still missing."""
 
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Mapping
 from pathlib import Path
 from statistics import fmean
 
+from robosoccer import __version__
+from robosoccer.core.files import leftovers
 from robosoccer.core.records import write_record
 from robosoccer.evaluation.coordination import PassWatcher
-from robosoccer.evaluation.evaluate import Evaluation, open_game, score_in
+from robosoccer.evaluation.evaluate import evaluation_of
 from robosoccer.experiments.design import Scoring, Variant
-from robosoccer.experiments.results import Score, score_path
-from robosoccer.games.catalog import make_game
+from robosoccer.experiments.results import Score
+from robosoccer.games.game import ENDINGS
 from robosoccer.games.play import Policy
+from robosoccer.games.provenance import policy_hash, provenance_of
 from robosoccer.games.registry import game_settings
 from robosoccer.games.settings import GameSettings
 from robosoccer.jobs.training import finish_run, sole_job
@@ -22,8 +24,9 @@ _REPORTING_SEEDS = 2**31  # keeps scoring clear of the seeds for training and va
 
 
 def train_and_score(
-    variant: Variant, config: Config | None, seed: int, folder: Path, scorings: Sequence[Scoring]
+    variant: Variant, config: Config | None, seed: int, folder: Path, scorings: Mapping[str, Scoring]
 ) -> None:
+    """`scorings` are by the name of the file that each goes to."""
     with sole_job(folder):
         policy: Policy | None
         if config:
@@ -32,32 +35,34 @@ def train_and_score(
         else:
             folder.mkdir(exist_ok=True)
             policy = load_policy(variant.policy)
-        for scoring in scorings:
-            if not (path := score_path(folder, variant, scoring)).exists():
+        for leftover in leftovers(folder, scorings):
+            leftover.unlink()
+        for name, scoring in scorings.items():
+            if not (folder / name).exists():
                 # Each seed has episodes of its own, so that the spread between runs includes the luck of the draw.
                 first = seed * scoring.episodes % (_REPORTING_SEEDS - scoring.episodes)
-                settings = scoring.settings(game_settings(variant.game))
-                measures = (
-                    _measures(policy, settings, scoring, range(first, first + scoring.episodes)) if policy else {}
+                settings, seeds = scoring.settings(game_settings(variant.game)), range(first, first + scoring.episodes)
+                score = Score(
+                    first_episode=first,
+                    measures=_measures(policy, settings, scoring, seeds) if policy else {},
+                    provenance=provenance_of(settings, scoring.engine),
+                    weights="" if config else policy_hash(policy),
+                    release=__version__,
                 )
-                write_record(path, "score", Score(first_episode=first, measures=measures))
+                write_record(folder / name, "score", score)
 
 
 def _measures(policy: Policy, settings: GameSettings, scoring: Scoring, seeds: range) -> dict[str, float]:
-    if not scoring.coordination:
-        with closing(open_game(settings, scoring.engine)) as game:
-            return _counted(score_in(game, policy, seeds))
     watcher = PassWatcher()
-    with closing(make_game(settings, scoring.engine)) as game:
-        game.on_frame = lambda: watcher.see(game.snapshot(0))
-        return _counted(score_in(game, policy, seeds, lambda _: watcher.end_episode())) | watcher.measures()
-
-
-def _counted(evaluation: Evaluation) -> dict[str, float]:
-    episodes, goal_rate = evaluation.episodes, evaluation.spec.score == "goal rate"
-    measures = {"score": evaluation.score} | {name: evaluation.mean(name) for name in ("duration_s", "passes", "falls")}
-    endings = dict.fromkeys(("goal", "lost", "out", "timeout") if goal_rate else ("taken", "out", "timeout"), 0)
-    measures |= {f"share_{name}": count / len(episodes) for name, count in (endings | evaluation.outcomes).items()}
-    if goals := [episode.passes for episode in episodes if episode.outcome == "goal"]:
+    see = (lambda game: watcher.see(game.snapshot(0))) if scoring.coordination else None
+    found = evaluation_of(
+        policy, settings, scoring.engine, seeds, on_episode=lambda _: watcher.end_episode(), on_frame=see
+    )
+    measures = {"score": found.score} | {name: found.mean(name) for name in ("duration_s", "passes", "falls")}
+    measures |= {f"share_{name}": found.mean(name) for name in (*(found.spec.outcomes or ENDINGS), *found.outcomes)}
+    measures |= {f"mean_{name}": found.mean(name) for name in found.spec.counts}
+    if found.has_cap:
+        measures["capped"] = found.capped
+    if goals := [episode.passes for episode in found.episodes if episode.outcome == "goal"]:
         measures["passes_per_goal"] = fmean(goals)
-    return measures
+    return measures | watcher.measures()

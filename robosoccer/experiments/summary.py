@@ -1,39 +1,77 @@
-"""An experiment's tables. The unit of every interval and test is the run: episodes of one run are not independent."""
+"""An experiment's tables. The unit of every interval and test is the run: episodes of one run are not independent.
 
+Summaries and tests are worked out from the rows of results.csv alone, so a stored table is enough to repeat them.
+"""
+
+import math
+from collections.abc import Sequence
 from statistics import fmean, median, stdev
-from typing import NamedTuple
 
 import numpy as np
 
-from robosoccer.core.arrays import Floats
-from robosoccer.evaluation.statistics import bootstrap_interval, fisher_p, welch_p, wilson_interval
-from robosoccer.experiments.pace import PACE, SUCCESS, keepaway_pace, steps_to_success
-from robosoccer.experiments.results import Experiment, Result
+from robosoccer.evaluation.statistics import fisher_p, is_length, run_interval, welch, wilson_interval
+from robosoccer.evaluation.text import provenance_text, settings_text
+from robosoccer.experiments.design import UNNAMED, ExperimentRecord, Scoring
+from robosoccer.experiments.results import Experiment
+from robosoccer.games.metrics import Metric
+from robosoccer.games.registry import changed_settings, game_settings, settings_table
 from robosoccer.jobs.folders import Row
+from robosoccer.learning.run_folder import Run
 
 COORDINATION = ("passes_per_goal", "receiver_advance_m", "receiver_gap_m", "receiver_wait_s")
+PACE = ("early_score", "early_capped", "late_score", "late_capped", "training_hours")
+CAPPED = {"score": "capped", "early_score": "early_capped", "late_score": "late_capped"}  # the share beside each mean
 
 _CURVE_POINTS = 100
 
 
+def games(record: ExperimentRecord, scoring: Scoring) -> dict[str, str]:
+    """By variant, in words: the settings that it was scored with, of those that any variant has changed."""
+    trained = {variant.name: game_settings(variant.game) for variant in record.variants}
+    played = {name: scoring.settings(game) for name, game in trained.items()}
+    keys = {*scoring.game, *(key for game in played.values() for key in changed_settings(game))}
+    learned = {variant.name: settings_table(trained[variant.name]) for variant in record.variants if not variant.policy}
+    hidden = [key for key in scoring.game if len({str(table.get(key)) for table in learned.values()}) > 1]
+    return {
+        name: settings_text({key: value for key, value in settings_table(game).items() if key in keys})
+        + "".join(f", trained with {settings_text({key: learned[name].get(key)})}" for key in hidden if name in learned)
+        for name, game in played.items()
+    }
+
+
+def _pace(run: Run | None, metric: Metric) -> Row:
+    """How fast a run learned: when it first succeeded or, if the metric knows no success, how it began and ended."""
+    rows = run.rows if run else []
+    if metric.success is not None:
+        return {"steps_to_success": next((row.steps for row in rows if row.validation_score >= metric.success), None)}
+    if not (run and run.finished and rows):  # one that stopped short has no last quarter
+        return {}
+    pace, quarter = {}, math.ceil(len(rows) / 4)
+    for when, part in (("early", rows[:quarter]), ("late", rows[-quarter:])):
+        pace[f"{when}_score"] = fmean(row.validation_score for row in part)
+        if is_length(metric):
+            pace[f"{when}_capped"] = fmean(row.outcomes.get("timeout", 0.0) for row in part)
+    if is_length(metric):
+        episodes = np.diff([0, *(row.episodes for row in rows)])
+        pace["training_hours"] = float(episodes @ [row.training_score or 0.0 for row in rows]) / 3600
+    return pace
+
+
 def run_rows(experiment: Experiment) -> list[Row]:
     """One for each run and scoring."""
-    rows = []
+    record, rows = experiment.record, []
+    played = {scoring.name: games(record, scoring) for scoring in record.scorings}
     for result in experiment.results:
         last = result.run.rows[-1] if result.run and result.run.rows else None
-        training = {name: getattr(last, name, None) for name in ("steps", "updates", "episodes")}
-        for scoring in experiment.record.scorings:
-            score = result.scores.get(scoring.name)
+        for scoring in record.scorings:
             row: Row = {"variant": result.variant, "seed": result.seed, "status": result.status}
             row |= {"scoring": scoring.name, "engine": scoring.engine, "score": None}
-            row |= {f"training_{name}": count for name, count in training.items()}
-            if experiment.scores_goals:
-                row["steps_to_success"] = steps_to_success(result)
-            else:
-                row |= keepaway_pace(result)
-            if score and score.first_episode is not None:
-                row |= {"first_episode": score.first_episode, "episodes": scoring.episodes}
-            rows.append(row | (score.measures if score else {}))
+            row |= {f"training_{name}": getattr(last, name, None) for name in ("steps", "updates", "episodes")}
+            row |= _pace(result.run, record.metric)
+            if score := result.scores.get(scoring.name):
+                row |= {"first_episode": score.first_episode, "episodes": scoring.episodes, **score.measures}
+                row["made_by"] = f"robosoccer {score.release}, {provenance_text(score.provenance)}"
+            rows.append(row | {"game": played[scoring.name][result.variant], "note": experiment.notes[result.variant]})
     return rows
 
 
@@ -43,130 +81,98 @@ def cpu_rows(experiment: Experiment) -> list[Row]:
     return [{"variant": result.variant, "seed": result.seed, "cpu_seconds": run.cpu_seconds} for result, run in trained]
 
 
-def summary_rows(experiment: Experiment) -> list[Row]:
-    """One for each scoring and variant. The papers' figures stand beside the first scoring."""
-    rows = []
-    for scoring in experiment.record.scorings:
-        for variant in experiment.record.variants:
-            results = experiment.of(variant.name)
-            row: Row = {"scoring": scoring.name, "variant": variant.name, "runs": _scored(results, scoring.name)}
-            row["diverged"] = sum(result.status == "diverged" for result in results)
-            row |= _estimate(experiment.values(variant.name, scoring.name))
-            if experiment.scores_goals and row["runs"]:
-                wins, total = _successes(experiment, variant.name, scoring.name)
-                low, high = wilson_interval(wins, total)
-                steps = _steps(results)
+def runs_of(rows: Sequence[Row], variant: str, scoring: str) -> list[Row]:
+    """Those that have been scored."""
+    return [row for row in rows if (row["variant"], row["scoring"]) == (variant, scoring) and row.get("episodes")]
+
+
+def values(runs: Sequence[Row], measure: str = "score") -> list[float]:
+    return [run[measure] for run in runs if run.get(measure) is not None]
+
+
+def _interval(found: Sequence[float], metric: Metric, episodes: int, prefix: str = "") -> Row:
+    return dict(
+        zip((f"{prefix}low", f"{prefix}high"), run_interval(found, metric, episodes) or (None, None), strict=True)
+    )
+
+
+def summary_rows(record: ExperimentRecord, results: Sequence[Row]) -> list[Row]:
+    """One for each scoring and variant. The pace and the papers' figures stand beside the first scoring."""
+    rows, metric = [], record.metric
+    for scoring in record.scorings:
+        played, first = games(record, scoring), scoring is record.scorings[0]
+        for variant in record.variants:
+            scores = values(runs := runs_of(results, variant.name, scoring.name))
+            row: Row = {"scoring": scoring.name, "variant": variant.name, "runs": len(runs)}
+            row |= {"diverged": values(runs, "status").count("diverged"), "mean": fmean(scores) if scores else None}  # type: ignore[arg-type]
+            row |= _interval(scores, metric, scoring.episodes)
+            row |= {"sd": stdev(scores) if scores[1:] else None, "median": median(scores) if scores else None}
+            if metric.success is not None and runs:  # a run that diverged before it had a policy counts as a failure
+                wins, steps = sum(score >= metric.success for score in scores), values(runs, "steps_to_success")
+                low, high = wilson_interval(wins, len(runs))
                 row |= {"successes": wins, "success_low": low, "success_high": high, "reached_success": len(steps)}
                 row["median_steps_to_success"] = median(steps) if steps else None
-            for measure in COORDINATION:
-                if values := experiment.values(variant.name, scoring.name, measure):
-                    estimate = _estimate(values)
-                    row |= {measure: estimate["mean"]} | {f"{measure}_{end}": estimate[end] for end in ("low", "high")}
-            if scoring is experiment.record.scorings[0]:
-                row |= {name: fmean(values) for name in PACE if (values := _pace(experiment, variant.name, name))}
-                if variant.paper:
-                    row |= {f"paper_{name}": value for name, value in variant.paper.model_dump().items()}
-            rows.append(row)
+            if cut := values(runs, "share_timeout" if is_length(metric) else "capped"):
+                row["capped"] = fmean(cut)
+            for measure in (*COORDINATION, *PACE * first):
+                if found := values(runs, measure):
+                    row[measure] = fmean(found)
+                    row |= _interval(found, UNNAMED, 0, f"{measure}_") if measure in COORDINATION else {}
+            if first and variant.paper:
+                row |= {f"paper_{name}": value for name, value in variant.paper.model_dump().items()}
+            note = runs[0].get("note") if runs else ""
+            rows.append(row | {"metric": metric.label, "game": played[variant.name], "note": note})
     return rows
 
 
-def _scored(results: list[Result], scoring: str) -> int:
-    return sum(scoring in result.scores for result in results)
-
-
-def _successes(experiment: Experiment, variant: str, scoring: str) -> tuple[int, int]:
-    """A run that diverged before it had a policy has no score, but counts as a failure."""
-    wins = sum(score >= SUCCESS for score in experiment.values(variant, scoring))
-    return wins, _scored(experiment.of(variant), scoring)
-
-
-def _steps(results: list[Result]) -> list[float]:
-    ended = (result for result in results if result.status != "unfinished")
-    return [steps for result in ended if (steps := steps_to_success(result)) is not None]
-
-
-def _pace(experiment: Experiment, variant: str, measure: str) -> list[float]:
-    paces = [] if experiment.scores_goals else map(keepaway_pace, experiment.of(variant))
-    return [pace[measure] for pace in paces if pace]
-
-
-def _estimate(values: list[float]) -> Row:
-    estimate: Row = dict.fromkeys(("mean", "low", "high", "sd", "median"))
-    if values:
-        estimate |= {"mean": fmean(values), "median": median(values)}
-    if len(values) > 1:
-        low, high = bootstrap_interval(values)
-        estimate |= {"low": float(low), "high": float(high), "sd": stdev(values)}
-    return estimate
-
-
-def comparison_rows(experiment: Experiment) -> list[Row]:
+def comparison_rows(record: ExperimentRecord, results: Sequence[Row]) -> list[Row]:
     """Each variant against the first: Welch's test for means, and Fisher's for counts of successful runs."""
-    baseline, *others = (variant.name for variant in experiment.record.variants)
-    rows = []
-
-    def add(row: Row, measure: str, ours: list[float], theirs: list[float]) -> None:
-        if (p := welch_p(ours, theirs)) is not None:
-            rows.append(row | {"measure": measure, "difference": fmean(ours) - fmean(theirs), "test": "Welch", "p": p})
-
-    for scoring in (scoring.name for scoring in experiment.record.scorings):
-        for variant in others:
-            row, pair = {"scoring": scoring, "variant": variant, "baseline": baseline}, (variant, baseline)
-            for measure in ("score", *COORDINATION):
-                add(row, measure, *(experiment.values(name, scoring, measure) for name in pair))
-            ours, theirs = (_successes(experiment, name, scoring) for name in pair)
-            if experiment.scores_goals and min(ours[1], theirs[1]) > 1:
-                difference, p = ours[0] / ours[1] - theirs[0] / theirs[1], fisher_p(ours, theirs)
-                rows.append(row | {"measure": "successes", "difference": difference, "test": "Fisher", "p": p})
-            if scoring != experiment.record.scorings[0].name:
-                continue  # training is the same under every scoring
-            if experiment.scores_goals:
-                add(row, "steps_to_success", *(_steps(experiment.of(name)) for name in pair))
-            for measure in ("early_score", "late_score"):
-                add(row, measure, *(_pace(experiment, name, measure) for name in pair))
+    rows, summary = [], summary_rows(record, results)
+    for scoring in record.scorings:
+        base, *others = (row for row in summary if row["scoring"] == scoring.name)
+        paces = ("steps_to_success", "early_score", "late_score") if scoring is record.scorings[0] else ()
+        for own in others:
+            games = f"{own['game']} against {base['game']}" if own["game"] != base["game"] else ""
+            differs = "; ".join(
+                filter(None, [games, own["note"], base["note"] and f"{base['variant']} {base['note']}"])
+            )
+            row = {"scoring": scoring.name, "variant": own["variant"], "baseline": base["variant"], "differs": differs}
+            for measure in ("score", *COORDINATION, *paces):
+                ours, theirs = (values(runs_of(results, one["variant"], scoring.name), measure) for one in (own, base))
+                if test := welch(ours, theirs):
+                    shares = values([own, base], CAPPED.get(measure, ""))
+                    capped = {"capped": max(shares)} if shares else {}
+                    rows.append(row | {"measure": measure, "test": "Welch", **test._asdict(), **capped})
+            if "successes" in own and "successes" in base and min(own["runs"], base["runs"]) > 1:
+                p = fisher_p(*((one["successes"], one["runs"]) for one in (own, base)))
+                difference = own["successes"] / own["runs"] - base["successes"] / base["runs"]
+                rows.append(row | {"measure": "successes", "test": "Fisher", "difference": difference, "p": p})
     return rows
-
-
-class Curve(NamedTuple):
-    """A variant's validation score during training, over its runs."""
-
-    variant: str
-    runs: int
-    x: Floats  # [points] steps or episodes, as `curve_unit` says
-    mean: Floats  # [points]
-    low: Floats  # [points] the bootstrap interval of the mean; the mean itself for one run
-    high: Floats
-
-
-def curve_unit(experiment: Experiment) -> str:
-    """Episodes, if that is what every run's budget counts."""
-    budgets = [result.run.config.train.episodes for result in experiment.results if result.run]
-    return "episodes" if budgets and all(budgets) else "steps"
-
-
-def curves(experiment: Experiment) -> list[Curve]:
-    """Runs still training are left out where others have ended; one that diverged stays at its last score."""
-    unit, found = curve_unit(experiment), []
-    for variant in experiment.record.variants:
-        started = [result.run for result in experiment.of(variant.name) if result.run and result.run.rows]
-        if not (runs := [run for run in started if run.finished or run.diverged] or started):
-            continue
-        lines = [np.array([(getattr(row, unit), row.validation_score) for row in run.rows]).T for run in runs]
-        end = (max if runs[0].finished or runs[0].diverged else min)(line[0, -1] for line in lines)
-        points = min(_CURVE_POINTS, max(line.shape[1] for line in lines))
-        x = np.linspace(min(end, max(line[0, 0] for line in lines)), end, points)
-        scores = np.array([np.interp(x, *line) for line in lines])
-        mean = scores.mean(axis=0)
-        found.append(
-            Curve(variant.name, len(runs), x, mean, *(bootstrap_interval(scores) if runs[1:] else (mean, mean)))
-        )
-    return found
 
 
 def curve_rows(experiment: Experiment) -> list[Row]:
-    unit = curve_unit(experiment)
-    return [
-        {"variant": curve.variant, "runs": curve.runs, unit: round(x), "mean": mean, "low": low, "high": high}
-        for curve in curves(experiment)
-        for x, mean, low, high in np.column_stack([curve.x, curve.mean, curve.low, curve.high]).tolist()
-    ]
+    """Each variant's validation score during training, by episodes if every run's budget counts those, else by steps.
+
+    Runs still training are left out where others have ended; one that diverged stays at its last score.
+    """
+    unit = "episodes" if all(one.run.config.train.episodes for one in experiment.results if one.run) else "steps"
+    record, rows = experiment.record, []
+    for name, game in games(record, Scoring()).items():
+        started = [result.run for result in experiment.of(name) if result.run and result.run.rows]
+        ended = [run for run in started if run.finished or run.diverged]
+        if not (runs := ended or started):
+            continue
+        points = [
+            [(getattr(row, unit), row.validation_score, row.outcomes.get("timeout", 0)) for row in run.rows]
+            for run in runs
+        ]
+        lines = [np.array(line).T for line in points]
+        end = (max if ended else min)(line[0, -1] for line in lines)
+        count = min(_CURVE_POINTS, max(map(len, points)))
+        for x in np.linspace(min(end, max(line[0, 0] for line in lines)), end, count).tolist():
+            scores, cut = ([float(np.interp(x, line[0], line[part])) for line in lines] for part in (1, 2))
+            row = {"variant": name, "runs": len(runs), unit: round(x), "mean": fmean(scores)}
+            row |= _interval(scores, record.metric, runs[0].config.train.validation_episodes)
+            row |= {"capped": fmean(cut)} if is_length(record.metric) else {}
+            rows.append(row | {"game": game, "note": experiment.notes[name]})
+    return rows

@@ -6,8 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from robosoccer.experiments.design import ExperimentRecord, Scoring, Variant
-from robosoccer.experiments.results import Experiment, Result, Score
+from robosoccer.core.settings import overridden
+from robosoccer.evaluation.statistics import is_length
+from robosoccer.experiments.design import UNNAMED, ExperimentRecord, Scoring, Variant
+from robosoccer.experiments.results import Experiment, Result, Score, separated
+from robosoccer.games.metrics import Metric
 from robosoccer.jobs.folders import digest
 from robosoccer.jobs.training import settings_of
 from robosoccer.learning.run_folder import INIT, Run
@@ -17,12 +20,14 @@ _MOST_NAMED = 2  # settings in a variant's name, beyond which its folder names i
 
 
 def as_experiments(runs: Sequence[Run]) -> list[Experiment]:
-    """One for each game. Runs that differ in their seed alone are one variant."""
-    games = dict.fromkeys(run.config.game.name for run in runs)
-    return [_experiment(game, [run for run in runs if run.config.game.name == game]) for game in games]
+    """One for each game and metric. Runs that differ in their seed alone are one variant."""
+    kinds: dict[tuple[str, Metric], list[Run]] = {}
+    for run in runs:
+        kinds.setdefault((run.config.game.name, run.metric or UNNAMED), []).append(run)
+    return [_experiment(game, metric, alike) for (game, metric), alike in kinds.items()]
 
 
-def _experiment(game: str, runs: Sequence[Run]) -> Experiment:
+def _experiment(game: str, metric: Metric, runs: Sequence[Run]) -> Experiment:
     groups: dict[str, list[Run]] = {}
     for run in runs:
         key = digest([_settings(run), _start(run)])
@@ -31,22 +36,37 @@ def _experiment(game: str, runs: Sequence[Run]) -> Experiment:
         groups.setdefault(key, []).append(run)
     ended = [run for run in runs if run.finished or run.diverged]
     tested = bool(ended) and all(run.record.test_score is not None for run in ended)
-    scoring = Scoring(name="Final test" if tested else "Validation of the kept policy")
+    episodes = min(
+        run.config.train.test_episodes if tested else run.config.train.validation_episodes for run in ended or runs
+    )
+    scoring = Scoring(
+        name="Final test" if tested else "Validation of the kept policy", episodes=min(max(episodes, 1), 100_000)
+    )
     variants, results = [], []
     for name, group in zip(_names(list(groups.values())), groups.values(), strict=True):
-        variants.append(Variant(name=name, game={"name": game}))
+        played = overridden(group[0].config.to_table(), group[0].plugins)["game"]
+        variants.append(Variant(name=name, game=played))
         for run in group:
-            score = run.record.test_score if tested else _kept_validation(run)
-            scores = {scoring.name: Score(measures={} if score is None else {"score": score})}
-            results.append(Result(name, run.config.train.seed, run, scores if run.finished or run.diverged else {}))
-    engines = sorted({run.config.train.validation_engine or run.config.train.engine for run in runs})
-    description = f"Scores are those that training recorded, on {' and '.join(engines)}."
+            scores = {scoring.name: _score(run, metric, tested)} if run.finished or run.diverged else {}
+            results.append(Result(name, run.config.train.seed, run, scores))
+    description = "Scores are those that training recorded."
+    description += " A capped share is that of the kept policy's validation." * is_length(metric)
     if not tested:
         description += " A validation that chose the policy flatters it; robosoccer evaluate scores it on unseen seeds."
-    record = ExperimentRecord(
-        title=f"Runs of {game}", description=description, seeds=0, variants=variants, scorings=[scoring]
-    )
-    return Experiment(Path(), record, results)
+    common = {"title": f"Runs of {game}", "description": description, "seeds": 0, "metric": metric}
+    return separated(Path(), ExperimentRecord(variants=variants, scorings=[scoring], **common), results)
+
+
+def _score(run: Run, metric: Metric, tested: bool) -> Score:
+    kept = next((row for row in reversed(run.rows) if row.steps == run.record.policy_steps), None)
+    score = run.record.test_score if tested else kept.validation_score if kept else None
+    measures = {} if score is None else {"score": score}
+    if kept and is_length(metric):
+        measures["share_timeout"] = kept.outcomes.get("timeout", 0.0)
+    made, engine = run.provenance, run.config.train.validation_engine
+    if engine and engine != made.engine:  # the run records only the simulator that it learned on
+        made = made.model_copy(update={"engine": engine, "simulator": (), "calibration": ""})
+    return Score(measures=measures, provenance=made, release=run.record.versions.get("robosoccer", "0.1.0"))
 
 
 def _settings(run: Run) -> dict[str, Any]:
@@ -57,10 +77,6 @@ def _start(run: Run) -> str:
     """Tells apart the policies that runs began from."""
     init = run.folder / INIT
     return hashlib.sha256(init.read_bytes()).hexdigest() if init.exists() else ""
-
-
-def _kept_validation(run: Run) -> float | None:
-    return next((row.validation_score for row in reversed(run.rows) if row.steps == run.record.policy_steps), None)
 
 
 def _names(groups: Sequence[Sequence[Run]]) -> list[str]:

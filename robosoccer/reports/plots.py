@@ -1,11 +1,10 @@
-"""The pictures of studies and experiments, as PNG bytes. They use no window and leave pyplot's state alone."""
+"""The pictures of reports, as PNG bytes. They use no window and leave pyplot's state alone."""
 
 import io
 import textwrap
-import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import wraps
-from typing import Any, TypeVar
+from typing import Any, ParamSpec
 
 import matplotlib.style
 import numpy as np
@@ -14,12 +13,14 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
-from robosoccer.experiments.pace import SUCCESS
-from robosoccer.experiments.results import Experiment
-from robosoccer.experiments.summary import Curve, curve_unit, curves, summary_rows
+from robosoccer.evaluation.statistics import is_share
+from robosoccer.evaluation.text import capped, heading
+from robosoccer.experiments.design import UNNAMED
+from robosoccer.experiments.summary import runs_of, values
+from robosoccer.games.metrics import Metric
 from robosoccer.jobs.folders import Row
-from robosoccer.reports.tables import score_label
 from robosoccer.tuning.study import Study
+from robosoccer.viewer.fonts import drawable, font_families
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart, and two more.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#6B4C9A", "#8C6D31", "#333333")
@@ -37,83 +38,107 @@ _STYLE = {
     "figure.constrained_layout.use": True,
 }
 
-Subject = TypeVar("Subject")
+Drawn = ParamSpec("Drawn")
 Keys = list[tuple[Line2D, str]]  # a legend's entries
 
 
-def png(draw: Callable[[Subject], Figure]) -> Callable[[Subject], bytes]:
+def png(draw: Callable[Drawn, Figure]) -> Callable[Drawn, bytes]:
     """Draw in the reports' style, and return the file's bytes."""
 
     @wraps(draw)
-    def drawn(subject: Subject) -> bytes:
+    def drawn(*subjects: Drawn.args, **options: Drawn.kwargs) -> bytes:
         image = io.BytesIO()
-        with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing")  # the page and the tables still have the name
-            draw(subject).savefig(image, format="png", dpi=150)
+        with matplotlib.style.context(["default", _STYLE | {"font.family": font_families()}]):
+            draw(*subjects, **options).savefig(image, format="png", dpi=150)
         return image.getvalue()
 
     return drawn
 
 
-def _axes(height: float = 3.8) -> tuple[Figure, Axes]:
-    figure = Figure(figsize=(9, height))
+def new_axes(height: float = 3.8) -> tuple[Figure, Axes]:
+    figure = Figure(figsize=(9, min(height, 60)))
     return figure, figure.subplots()
 
 
-def _label(name: str) -> str:
-    return textwrap.fill(name, 30, max_lines=2, placeholder="…")
+def label(*parts: str) -> str:
+    """Whole, since long names often differ only at their ends."""
+    text = drawable(", ".join(filter(None, parts)))
+    return textwrap.fill(text, 42 if text.isascii() else 26)
+
+
+def _labels(rows: Sequence[Row]) -> list[str]:
+    """Each row's variant, with whatever sets it apart from the others."""
+    varied = [key for key in ("scoring", "game") if len({row.get(key) for row in rows}) > 1]
+    if len({(row.get("scoring"), row.get("game")) for row in rows}) == len({row.get("scoring") for row in rows}):
+        varied = [key for key in varied if key != "game"]  # the scoring's name says it
+    return [
+        label(row["variant"], *(row[key] for key in varied), "unlike (see its note)" * bool(row.get("note")))
+        for row in rows
+    ]
 
 
 def colours_of(variants: Iterable[str]) -> dict[str, str]:
     return {name: COLOURS[i % len(COLOURS)] for i, name in enumerate(dict.fromkeys(variants))}
 
 
-def _score_range(goals: bool) -> tuple[float, float | None]:
-    return (-0.02, 1.02) if goals else (0, None)
+def _metric_label(metric: Metric | None) -> str:
+    return label(heading((metric or UNNAMED).label))
 
 
-def _study_label(study: Study) -> str:
-    return score_label(study.record.config.get("game", {}).get("name") == "free-kick")
+def _score_range(metric: Metric, drawn: Sequence[float]) -> tuple[float, float]:
+    """From zero, with room beyond the highest score."""
+    low, high = (0.0, 1.0) if is_share(metric) else (min([0.0, *drawn]), max([0.0, *drawn]))
+    margin = (high - low or 1.0) * 0.04
+    return low - margin, high + margin
 
 
-def draw_curves(axes: Axes, found: Sequence[Curve], colours: Mapping[str, str], goals: bool, unit: str) -> Keys:
+def draw_curves(axes: Axes, rows: Sequence[Row], colours: Mapping[str, str], metric: Metric) -> Keys:
     keys: Keys = []
-    for curve in found:
-        colour = colours[curve.variant]
-        axes.fill_between(curve.x, curve.low, curve.high, color=colour, alpha=0.16, linewidth=0)
-        [line] = axes.plot(curve.x, curve.mean, color=colour, linewidth=1.8, marker="o" if len(curve.x) < 3 else "")
-        keys.append((line, f"{_label(curve.variant)} ({curve.runs})"))
-    if goals:
-        axes.axhline(SUCCESS, color=_GREY, linestyle=":", linewidth=1)
-    axes.set_ylim(*_score_range(goals))
-    axes.set(xlabel=f"Training {unit}", ylabel=f"{score_label(goals)}, validation")
+    unit, firsts = (
+        "episodes" if "episodes" in rows[0] else "steps",
+        list({row["variant"]: row for row in rows}.values()),
+    )
+    for first, name in zip(firsts, _labels(firsts), strict=True):
+        points, colour = [row for row in rows if row["variant"] == first["variant"]], colours[first["variant"]]
+        x, mean, low, high = (
+            np.array([row.get(key) for row in points], float) for key in (unit, "mean", "low", "high")
+        )
+        axes.fill_between(x, low, high, color=colour, alpha=0.16, linewidth=0)
+        [line] = axes.plot(x, mean, color=colour, linewidth=1.8, marker="o" if len(x) < 3 else "")
+        cut = capped()({"capped": max(values(points, "capped"), default=0)})
+        keys.append((line, f"{name} ({first['runs']:.0f}{cut and f'; up to {cut}'})"))
+    if metric.success is not None:
+        axes.axhline(metric.success, color=_GREY, linestyle=":", linewidth=1)
+    means = values(rows, "mean")  # the band of two or three runs can be many times as wide as they are high
+    axes.set_ylim(*_score_range(metric, [*means, *(min(high, 1.5 * max(means)) for high in values(rows, "high"))]))
+    axes.set(xlabel=f"Training {unit}", ylabel=f"{_metric_label(metric)}, validation")
     axes.set_xlim(left=0)
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     return keys
 
 
-def draw_scores(axes: Axes, rows: Sequence[Row], colours: Mapping[str, str], goals: bool) -> Keys:
-    """`rows` are those of a summary, each with its runs' scores under `values`."""
-    rows = sorted(rows, key=lambda row: list(colours).index(row["variant"]))
+def draw_scores(
+    axes: Axes, summary: Sequence[Row], results: Sequence[Row], colours: Mapping[str, str], metric: Metric
+) -> Keys:
+    rows = sorted(summary, key=lambda row: list(colours).index(row["variant"]))
     for y, row in enumerate(rows):
-        colour, values = colours[row["variant"]], row["values"]
-        spread = np.linspace(-0.22, 0.22, len(values) + 2)[1:-1]  # so that equal scores do not hide each other
-        axes.plot(values, y + spread, "o", color=colour, alpha=0.4, markersize=4.5, markeredgewidth=0)
+        colour, scores = colours[row["variant"]], values(runs_of(results, row["variant"], row["scoring"]))
+        spread = np.linspace(-0.22, 0.22, len(scores) + 2)[1:-1]  # so that equal scores do not hide each other
+        axes.plot(scores, y + spread, "o", color=colour, alpha=0.4, markersize=4.5, markeredgewidth=0)
         if row["low"] is not None:
             axes.plot([row["low"], row["high"]], [y, y], color=colour, linewidth=2.5)
-        if values:
+        if scores:
             axes.plot(row["mean"], y, "o", color=colour, markersize=8, markeredgecolor="white")
         if row.get("paper_score") is not None:
             paper: dict[str, Any] = {"fmt": "D", "color": "#333333", "markerfacecolor": "white", "markersize": 5}
             axes.errorbar(row["paper_score"], y + 0.3, xerr=row["paper_sd"], linewidth=0.8, **paper)
-    several = len({row["scoring"] for row in rows}) > 1
-    names = [_label(row["variant"]) + (f", {_label(row['scoring'])}" if several else "") for row in rows]
-    axes.set_yticks(range(len(rows)), names)
-    axes.set(ylim=(len(rows) - 0.4, -0.6), xlabel=score_label(goals))
-    axes.set_xlim(*_score_range(goals))
+    cuts = (cut and f" ({cut})" for cut in map(capped(), rows))
+    axes.set_yticks(range(len(rows)), [name + cut for name, cut in zip(_labels(rows), cuts, strict=True)])
+    axes.set(ylim=(len(rows) - 0.4, -0.6), xlabel=_metric_label(metric))
+    axes.set_xlim(*_score_range(metric, [end for end in axes.dataLim.intervalx if np.isfinite(end)]))
     axes.grid(False, axis="y")
-    if goals:
-        axes.axvline(SUCCESS, color=_GREY, linestyle=":", linewidth=1)
+    if metric.success is not None:
+        axes.axvline(metric.success, color=_GREY, linestyle=":", linewidth=1)
     keys = [
         (Line2D([], [], color=_GREY, marker="o", markersize=4.5, alpha=0.6, linestyle=""), "one run"),
         (Line2D([], [], color=_GREY, marker="o", linewidth=2.5), "mean and 95% interval"),
@@ -124,42 +149,52 @@ def draw_scores(axes: Axes, rows: Sequence[Row], colours: Mapping[str, str], goa
 
 
 @png
-def learning_curves(experiment: Experiment) -> Figure:
-    figure, axes = _axes()
-    colours = colours_of(variant.name for variant in experiment.record.variants)
-    keys = draw_curves(axes, curves(experiment), colours, experiment.scores_goals, curve_unit(experiment))
-    figure.legend(*zip(*keys, strict=True), loc="outside right upper", title="Variant (runs)", alignment="left")
+def learning_curves(rows: Sequence[Row], colours: Mapping[str, str], metric: Metric) -> Figure:
+    figure, axes = new_axes()
+    lines, names = zip(*draw_curves(axes, rows, colours, metric), strict=True)
+    figure.set_figheight(min(max(3.8, 0.6 + sum(0.25 + 0.17 * name.count("\n") for name in names)), 60))
+    figure.legend(lines, names, loc="outside right upper", title="Variant (runs)", alignment="left")
     return figure
 
 
 @png
-def final_scores(experiment: Experiment) -> Figure:
-    rows = [row | {"values": experiment.values(row["variant"], row["scoring"])} for row in summary_rows(experiment)]
-    figure, axes = _axes(min(1.3 + 0.42 * len(rows), 60))
-    colours = colours_of(variant.name for variant in experiment.record.variants)
-    keys = draw_scores(axes, rows, colours, experiment.scores_goals)
+def final_scores(summary: Sequence[Row], results: Sequence[Row], colours: Mapping[str, str], metric: Metric) -> Figure:
+    figure, axes = new_axes(1.3 + len(summary) * (0.4 + 0.15 * max(name.count("\n") for name in _labels(summary))))
+    keys = draw_scores(axes, summary, results, colours, metric)
     figure.legend(*zip(*keys, strict=True), loc="outside upper right", ncols=3)
     return figure
 
 
 @png
+def ratings(standings: Sequence[Row]) -> Figure:
+    names = [label(row["entrant"]) for row in standings]
+    figure, axes = new_axes(1.0 + len(names) * (0.35 + 0.15 * max(name.count("\n") for name in names)))
+    bars = axes.barh(range(len(names)), values(standings, "rating"), 0.65, color=COLOURS[0], tick_label=names)
+    axes.bar_label(bars, fmt="%+.0f", padding=3)
+    axes.set(xlabel="Rating (Elo points from the mean)", ylim=(len(names) - 0.4, -0.6), xmargin=0.12)
+    axes.use_sticky_edges = False
+    axes.grid(False, axis="y")
+    return figure
+
+
+@png
 def history(study: Study) -> Figure:
-    figure, axes = _axes()
+    figure, axes = new_axes()
     points = {
         state: [(trial.number, trial.value) for trial in study.finished if trial.state == state]
         for state in ("complete", "pruned")
     }
     points["on fresh seeds"] = [(finalist.number, finalist.score) for finalist in study.record.finalists]
-    for (label, found), marker, colour in zip(points.items(), "ox*", (COLOURS[0], _GREY, COLOURS[1]), strict=True):
+    for (name, found), marker, colour in zip(points.items(), "ox*", (COLOURS[0], _GREY, COLOURS[1]), strict=True):
         if found:
             size = 11 if marker == "*" else 6
-            axes.plot(*np.array(found, float).T, marker, color=colour, markersize=size, label=label)
+            axes.plot(*np.array(found, float).T, marker, color=colour, markersize=size, label=name)
     if points["complete"]:
         numbers, values = np.array(points["complete"], float).T
         axes.step(
             numbers, np.maximum.accumulate(values), where="post", color=COLOURS[0], alpha=0.4, label="best so far"
         )
-    axes.set(xlabel="Trial", ylabel=_study_label(study))
+    axes.set(xlabel="Trial", ylabel=_metric_label(study.metric))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     if study.finished:
         figure.legend(loc="outside right upper")
@@ -169,12 +204,12 @@ def history(study: Study) -> Figure:
 @png
 def importance(study: Study) -> Figure:
     shares = sorted(study.record.importances.items(), key=lambda item: item[1])
-    figure, axes = _axes(1.0 + 0.32 * len(shares))
+    figure, axes = new_axes(1.0 + 0.32 * len(shares))
     if not shares:
         axes.set_axis_off()
         axes.text(0.5, 0.5, "Importances need complete trials with different scores.", ha="center", color=_GREY)
         return figure
-    bars = axes.barh([_label(key) for key, _ in shares], [share for _, share in shares], 0.65, color=COLOURS[0])
+    bars = axes.barh([label(key) for key, _ in shares], [share for _, share in shares], 0.65, color=COLOURS[0])
     axes.bar_label(bars, fmt="%.2f", padding=3)
     axes.grid(False, axis="y")
     axes.set_xlabel("Importance (PED-ANOVA)")
@@ -183,16 +218,16 @@ def importance(study: Study) -> Figure:
 
 @png
 def trial_curves(study: Study) -> Figure:
-    figure, axes = _axes()
+    figure, axes = new_axes()
     best, keys = study.best, {}
     for trial in study.finished:
-        label = "best" if best and trial.number == best.number else trial.state
+        kind = "best" if best and trial.number == best.number else trial.state
         colour, width, layer = {"best": (COLOURS[1], 2.2, 4), "complete": (COLOURS[0], 0.9, 3)}.get(
-            label, (_GREY, 0.9, 2)
+            kind, (_GREY, 0.9, 2)
         )
         if trial.curve:
             x, y = np.array(sorted(trial.curve.items())).T
-            (keys[label],) = axes.plot(x, y, color=colour, linewidth=width, zorder=layer, alpha=0.8)
-    axes.set(xlabel="Share of the trial's budget (%)", ylabel=f"{_study_label(study)}, best validation so far")
+            (keys[kind],) = axes.plot(x, y, color=colour, linewidth=width, zorder=layer, alpha=0.8)
+    axes.set(xlabel="Share of the trial's budget (%)", ylabel=f"{_metric_label(study.metric)}, best validation so far")
     figure.legend(keys.values(), keys, loc="outside right upper")
     return figure

@@ -36,7 +36,9 @@ def test_json_is_all_that_is_printed_and_neither_torch_nor_optuna_is_loaded():
         "assert not {'torch', 'optuna', 'matplotlib', 'distributed'} & set(sys.modules)"
     )
     printed = json.loads(subprocess.run([sys.executable, "-c", script], check=True, capture_output=True).stdout)
-    assert list(printed) == ["game", "engine", "policy", "score", "interval", "episodes"]
+    assert list(printed)[:5] == ["game", "engine", "policy", "score", "interval"]
+    assert (printed["against"], printed["changed"]) == ("free-kick/defence-basic", {"time_limit": 2})
+    assert printed["provenance"]["engine"] == "bullet" and printed["settings"]["defender"] is True
     assert (printed["game"], printed["engine"], printed["policy"]) == ("free-kick", "bullet", "free-kick/shoot")
     assert [episode["seed"] for episode in printed["episodes"]] == [7, 8]
     assert list(printed["episodes"][0]) == ["seed", "outcome", "duration_s", "passes", "falls"]
@@ -69,7 +71,8 @@ def test_the_share_of_capped_episodes_is_reported():
     evaluation = evaluate("classic-keepaway/hand-coded", episodes=20, game={"time_limit": 10})
     capped = sum(episode.outcome == "timeout" for episode in evaluation.episodes) / 20
     assert 0 < evaluation.capped == capped < 1
-    assert f"{capped:.1%} of episodes" in str(evaluation)
+    [headline] = [line for line in str(evaluation).splitlines() if line.startswith("possession")]
+    assert f"{capped:.1%} of episodes capped" in headline and json.loads(evaluation.to_json())["capped"] == capped
 
 
 @pytest.mark.parametrize(
@@ -103,9 +106,74 @@ def test_game_changes_go_on_top_of_the_policys_own_settings():
         ("--seed -1", "seed must be"),
         ("--workers 0", "workers must be"),
         ("--engine bullet", "only on classic"),
-        ("--game.sise 3", "did you mean 'size'"),
+        ("--against classic-keepaway/hold", "opponents built in"),
+        ("--game.sizee 3", "did you mean 'size'"),
         ("--game.name free-kick --engine planar", "not for free-kick"),
     ],
 )
 def test_bad_input_gets_one_line(refused, words, cause):
     assert cause in refused("evaluate", "classic-keepaway/hold", *words.split())
+
+
+class Still:
+    def join(self, game):
+        self.shape = (game.worlds, game.spec.players, game.spec.action_size)
+
+    def reset(self, worlds, seeds):
+        pass
+
+    def act(self, turn):
+        return np.zeros(self.shape)
+
+
+def test_either_side_is_scored_by_its_own_metric():
+    attack = evaluate("free-kick/shoot", engine="planar", episodes=40)
+    defence = evaluate("free-kick/defence-basic", against="free-kick/shoot", engine="planar", episodes=40)
+    assert defence.episodes == attack.episodes and defence.score == pytest.approx(1 - attack.score)
+    assert (defence.against, defence.settings["side"]) == ("free-kick/shoot", "defence")
+    assert "stop rate" in str(defence) and "goal rate" not in str(defence)
+
+
+def test_an_object_can_be_the_opponent_and_go_to_workers():
+    options = {"engine": "planar", "episodes": BATCH_EPISODES + 1, "game": {"time_limit": 15}}
+    alone = evaluate("free-kick/shoot", against=Still(), **options)
+    assert alone.against == "Still" and alone.episodes != evaluate("free-kick/shoot", **options).episodes
+    assert evaluate("free-kick/shoot", against=Still(), workers=2, **options) == alone
+
+
+def test_an_object_plays_the_side_that_its_opponent_does_not():
+    result = evaluate(Still(), game="free-kick", against="free-kick/joint", engine="planar", episodes=3)
+    assert result.spec.metric.name == "stop rate" and result.provenance.opponent
+
+
+@pytest.mark.parametrize("game", [{"against": "free-kick/random"}, {"opponents": "mine:statues"}])
+def test_two_opponents_are_refused(game):
+    with pytest.raises(RobosoccerError, match="given twice"):
+        evaluate("free-kick/defence-basic", against="free-kick/shoot", game=game)
+
+
+def test_a_score_says_how_its_game_differs_from_the_default_and_from_training():
+    result = evaluate("free-kick/joint", engine="planar", episodes=2, game={"defender": False})
+    assert (result.changed, result.trained_with) == ({"defender": False}, {"defender": True})
+    assert "defender true, now false" in str(result) and "planar simulator" in str(result)
+
+
+@pytest.mark.parametrize("key", ["opponents", "task"])
+def test_a_policy_made_with_its_own_game_is_refused_until_one_is_named(key):
+    policy = load_policy("free-kick/joint")
+    policy.provenance = {"config": {"game": {key: "mine:own", "reward": "mine:hurry"}}}
+    for game in (None, "free-kick", policy.game, {"defender": False}):
+        with pytest.raises(RobosoccerError, match=f'--game.{key} mine:own for that game, or --game.{key} ""'):
+            settings_for(policy, game)
+    assert getattr(settings_for(policy, {key.upper(): "mine:own"}), key) == "mine:own"
+    stock = evaluate(policy, game={key: ""}, engine="planar", episodes=1)
+    assert stock.trained_with == {key: "mine:own", "reward": "mine:hurry"}
+
+
+def test_a_run_says_what_has_changed_since_it_was_trained(staged_run, tmp_path):
+    now = evaluate("free-kick/joint", engine="planar", episodes=1).provenance
+    for name, made in {"same": now, "other": now.model_copy(update={"calibration": "other"})}.items():
+        staged_run(tmp_path / name, [0.5], {}, provenance=made)
+        load_policy("free-kick/joint").save(tmp_path / name / "policy.safetensors")
+    assert evaluate(tmp_path / "same", engine="planar", episodes=1).changed_since_training == []
+    assert evaluate(tmp_path / "other", engine="planar", episodes=1).changed_since_training == ["the calibration"]

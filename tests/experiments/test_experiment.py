@@ -170,7 +170,7 @@ def test_a_bad_file_is_refused_before_anything_is_written(design, tmp_path, refu
 
 
 def test_a_newer_folder_is_refused(design, tmp_path):
-    (tmp_path / "experiment.json").write_text(json.dumps({"format": "experiment", "version": 2}))
+    (tmp_path / "experiment.json").write_text(json.dumps({"format": "experiment", "version": 99}))
     with pytest.raises(RobosoccerError, match="newer than this release"):
         run_experiment(design, tmp_path)
 

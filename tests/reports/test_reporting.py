@@ -8,6 +8,9 @@ from robosoccer.cli.main import main
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.files import replacing
 from robosoccer.core.records import write_record
+from robosoccer.games.metrics import POSSESSION
+from robosoccer.learning.config import load_config
+from robosoccer.reports import plots
 from robosoccer.reports.page import report
 from robosoccer.tuning.study import StudyRecord
 
@@ -54,7 +57,13 @@ def test_a_study_is_reported_without_its_storage(tmp_path):
         {"number": 0, "state": "complete", "value": 9.5, "params": {"learner.batch": 8}, "curve": {50: 1, 100: 9}},
         {"number": 1, "state": "fail", "value": None, "params": {"learner.batch": 4}, "curve": {}, "note": "@<i>"},
     ]
-    common = {"name": "s", "command": "", "config": {}, "search": {"learner.batch": [4, 8]}, "tune": {}}
+    common = {
+        "name": "s",
+        "command": "",
+        "config": load_config("free-kick/joint").to_table(),
+        "search": {"learner.batch": [4, 8]},
+        "tune": {},
+    }
     record = StudyRecord(trials=trials, finalists=[{"number": 0, "scores": [7, 8]}], **common)
     write_record(tmp_path / "study.json", "study", record)
     page = report(tmp_path)
@@ -80,7 +89,7 @@ def test_what_cannot_be_read_gets_one_line(refused, tmp_path):
     assert "holds no run" in refused("report", tmp_path)
     (tmp_path / "study.json").write_text('{"format": "study", "vers')
     assert "truncated" in refused("report", tmp_path)
-    (tmp_path / "study.json").write_text('{"format": "study", "version": 2}')
+    (tmp_path / "study.json").write_text('{"format": "study", "version": 99}')
     assert "newer than this release" in refused("report", tmp_path)
 
 
@@ -97,3 +106,44 @@ def test_a_report_leaves_alone_what_a_run_below_it_is_writing(staged_run, tmp_pa
         scratch.write_bytes(b"half")
         report(tmp_path / "live", out=tmp_path)
     assert (tmp_path / "live" / "checkpoint.safetensors").read_bytes() == b"half"
+
+
+def test_an_edited_file_is_neither_replaced_nor_removed(staged_experiment, tmp_path):
+    for name in "ab":
+        staged_experiment(tmp_path / name, {name: []}, title=name)
+    out = report(tmp_path / "a", tmp_path / "b", out=tmp_path / "out").parent
+    for name in ("2-b-summary.csv", ".match.7.partial.mp4", ".report.7.partial.html"):
+        (out / name).write_text("mine")
+    page = report(tmp_path / "a", out=out)
+    assert (out / "2-b-summary.csv").read_text() == "mine" and not (out / "1-a-summary.csv").exists()
+    assert [path.name for path in out.glob(".*.partial.*")] == [".match.7.partial.mp4"]
+    page.write_text("mine")
+    with pytest.raises(RobosoccerError, match=r"report\.html has been edited"):
+        report(tmp_path / "a", out=out)
+    assert page.read_text() == "mine"
+
+
+def test_a_report_without_checksums_is_kept_beside_the_new_one(staged_experiment, tmp_path):
+    staged_experiment(tmp_path, {"a": []})
+    (out := tmp_path / "report").mkdir()
+    for name, text in {".robosoccer-report": "report.html\n../experiment.json", "report.html": "old"}.items():
+        (out / name).write_text(text)
+    assert report(tmp_path).read_text() != "old" == (out / "from-0.1.0" / "report.html").read_text()
+    assert report(tmp_path).exists()
+
+
+@pytest.mark.filterwarnings("error:Glyph")
+def test_a_flat_curve_and_every_name_are_in_view():
+    names = ["共有ネットワーク", "팀", "a long name " * 15 + "0.001"]
+    rows = [{"variant": name, "runs": 1, "steps": x, "mean": 20 + x / 1e3} for name in names for x in (1, 2)]
+
+    @plots.png
+    def draw():
+        figure, axes = plots.new_axes()
+        lines, labels = zip(*plots.draw_curves(axes, rows, plots.colours_of(names), POSSESSION), strict=True)
+        figure.legend(lines, labels)
+        assert axes.get_ylim()[1] > 20.5
+        assert labels[:2] == (f"{names[0]} (1)", "\\ud300 (1)") and labels[2].endswith("0.001 (1)")
+        return figure
+
+    assert draw().startswith(b"\x89PNG")

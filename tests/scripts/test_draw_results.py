@@ -1,5 +1,6 @@
 """The results page says what its committed tables say."""
 
+import re
 import runpy
 import shutil
 import subprocess
@@ -17,13 +18,27 @@ def script():
     return runpy.run_path(str(ROOT / "scripts" / "draw_results.py"))
 
 
-def test_the_page_is_drawn_from_its_tables(script, tmp_path):
+def test_the_page_and_the_summaries_follow_from_the_runs(script, tmp_path):
     page = (ROOT / "docs" / "results.md").read_text(encoding="utf-8")
-    shutil.copytree(ROOT / "docs" / "results", tmp_path / "results", ignore=shutil.ignore_patterns("*.png"))
+    derived = ("summary.csv", "comparisons.csv", "claims.csv")
+    shutil.copytree(ROOT / "docs" / "results", tmp_path / "results", ignore=shutil.ignore_patterns("*.png", *derived))
     (tmp_path / "results.md").write_text(script["DRAWN"].sub(r"\1\3", page), encoding="utf-8")
-    script["redraw"](tmp_path)
+    script["redraw"](tmp_path, pictures=False)
     assert (tmp_path / "results.md").read_text(encoding="utf-8") == page
-    assert {path.parent for path in tmp_path.rglob("figure.png")} == {path.parent for path in tmp_path.rglob("cpu.csv")}
+    for path in (path for name in derived for path in (ROOT / "docs").glob(f"results/*/*/{name}")):
+        again = script["read_rows"](tmp_path / path.relative_to(ROOT / "docs"))
+        assert again == [pytest.approx(row) for row in script["read_rows"](path)]
+
+
+def test_each_figure_in_a_verdict_stands_in_its_sections_tables(script):
+    page, checked = (ROOT / "docs" / "results.md").read_text(encoding="utf-8"), 0
+    for section in page.split("\n### ")[1:]:
+        drawn = script["DRAWN"].search(section)
+        prose = re.sub(r"^\|[^|]*", "", section[: drawn.start()], flags=re.MULTILINE)  # less the paper's claims
+        for figure in re.findall(r"\d+\.\d+(?![\d]| ±)|\d+%", prose):
+            assert figure in section[drawn.start() :], section.splitlines()[0]
+            checked += 1
+    assert checked > 5
 
 
 def test_an_experiment_reaches_the_page_with_its_command(script, tmp_path):
@@ -36,7 +51,7 @@ def test_an_experiment_reaches_the_page_with_its_command(script, tmp_path):
     page = (tmp_path / "results.md").read_text(encoding="utf-8")
     assert page.startswith("Ours.") and "stale" not in page and experiment.record.command in page
     assert f"| homogeneous | 2 | {sum(experiment.values('homogeneous', 'classic')) / 2:.2f} (" in page
-    assert "| 19.6 ± 1.1 |" in page
+    assert "| 19.6 ± 1.1 (ours " in page and list(tmp_path.rglob("figure.png"))
 
 
 @pytest.mark.parametrize(("target", "game"), [("free-kick-paper", "free-kick"), ("keepaway-paper", "classic-keepaway")])

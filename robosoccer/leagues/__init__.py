@@ -1,0 +1,1 @@
+"""Every pair of policies played home and away, with ratings."""
