@@ -67,7 +67,7 @@ class Transitions(NamedTuple):
 
 
 class Rollout(NamedTuple):
-    """What one group of worlds played."""
+    """What one group of worlds played. The next rollout overwrites its arrays, so copy what must last."""
 
     wiring: Wiring
     transitions: Transitions

@@ -1,5 +1,6 @@
 """A group of worlds in training. Groups share nothing, so they can play on any number of threads with one result."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,10 +22,42 @@ class Played(NamedTuple):
     endings: list[Endings]
 
 
+class _Tape:
+    """Transitions end to end. Its memory is used again for each rollout: fresh pages cost more than the copying."""
+
+    def __init__(self) -> None:
+        self._memory: dict[int, NDArray[np.uint8]] = {}
+        self._columns: list[NDArray[Any] | None] = []
+        self._rows = 0
+
+    def rewind(self) -> None:
+        self._columns, self._rows = [], 0
+
+    def _column(self, index: int, like: NDArray[Any], rows: int) -> NDArray[Any]:
+        size = rows * like.itemsize * math.prod(like.shape[1:])
+        if len(self._memory.get(index, ())) < size:
+            self._memory[index] = np.empty(size, np.uint8)
+        return self._memory[index][:size].view(like.dtype).reshape(rows, *like.shape[1:])
+
+    def append(self, part: Transitions, most: int) -> None:
+        if not self._columns:
+            self._columns = [
+                None if like is None else self._column(index, like, most) for index, like in enumerate(part)
+            ]
+        for column, values in zip(self._columns, part, strict=True):
+            if column is not None:
+                column[self._rows : self._rows + len(part.agents)] = values
+        self._rows += len(part.agents)
+
+    def transitions(self) -> Transitions:
+        return Transitions._make(self._columns).select(slice(self._rows))
+
+
 class Group:
     def __init__(self, rng: np.random.Generator) -> None:
         self.rng = rng
         self.collector: Collector
+        self._tape = _Tape()
 
     def open(self, game: Game, wiring: Wiring, with_states: bool) -> None:
         """Play `game` from now on, in place of any other."""
@@ -51,7 +84,8 @@ class Group:
 
     def play(self, algorithm: Algorithm, decisions: int, left: int | None) -> Played:
         """This many `decisions` in every world, whose first episodes have been started."""
-        collector, parts, steps = self.collector, [], 0
+        collector, steps = self.collector, 0
+        self._tape.rewind()
         endings: list[Endings] = []
         for decision in range(decisions):
             if decision:
@@ -63,13 +97,9 @@ class Group:
             transitions, ended = collector.step(
                 _checked(algorithm.act(asked), asked.wiring, len(asked.agents)), asked.log_probs
             )
-            parts.append(transitions)
+            self._tape.append(transitions, algorithm.horizon * collector.agents.count)
             endings.append(ended)
-        if len(parts) > 1:
-            parts = [
-                Transitions._make(None if of[0] is None else np.concatenate(of) for of in zip(*parts, strict=True))
-            ]
-        return Played(Rollout(collector.agents.wiring, parts[0]) if parts else None, steps, endings)
+        return Played(Rollout(collector.agents.wiring, self._tape.transitions()) if steps else None, steps, endings)
 
 
 def _checked(outputs: Any, wiring: Wiring, count: int) -> NDArray[Any]:

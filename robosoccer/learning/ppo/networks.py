@@ -39,15 +39,14 @@ def _back(
     """A layer's gradients by its transposed weight, its bias and, if `needed`, its inputs; all `padded`."""
     by_weight, by_bias = (
         np.zeros((inputs.shape[1], gradients.shape[1]), np.float32),
-        np.zeros(gradients.shape[1], np.float32),
+        np.zeros((1, gradients.shape[1]), np.float32),
     )
     by_inputs = np.empty((len(inputs) if needed else 0, weight.shape[1]), np.float32)
+    ones = np.ones((1, _BLOCK), np.float32)
     for start in range(0, len(inputs), _BLOCK):
         block, seen = gradients[start : start + _BLOCK], inputs[start : start + _BLOCK]
         multiply(seen.T, block, by_weight, by_weight, Finish.ADD)
-        for row in block:
-            for j in range(len(by_bias)):
-                by_bias[j] += row[j]
+        multiply(ones[:, : len(block)], block, by_bias, by_bias, Finish.ADD)
         if needed:
             out = by_inputs[start : start + _BLOCK]
             multiply(
@@ -95,7 +94,7 @@ class _CompiledLayers(torch.autograd.Function):
         for depth in reversed(range(len(seen) - 1)):
             weight, needed = weights[2 * depth], depth > 0 or context.needs_input_grad[0]
             by_weight, by_bias, gradients = _back(seen[depth], gradients, padded(weight), depth > 0, needed)
-            found += [by_bias[: len(weight)], by_weight[: weight.shape[1], : len(weight)].T.copy()]
+            found += [by_bias[0, : len(weight)], by_weight[: weight.shape[1], : len(weight)].T.copy()]
         by_inputs = torch.from_numpy(gradients[:, : weights[0].shape[1]]) if context.needs_input_grad[0] else None
         return by_inputs, *map(torch.from_numpy, reversed(found))
 
