@@ -47,8 +47,7 @@ def _begin(
     for row, world in enumerate(worlds):
         ball = lay_out(poses[row], rulings[world], teams, sides[row], at_random, streams, world)
         balls[row, 0], balls[row, 1] = ball.real, ball.imag
-        note = progress[world].note
-        progress[world].ticks, note.ball, note.anchor, note.last_side = -1, ball, ball, sides[row]
+        progress[world].ticks, progress[world].note.last_side = -1, sides[row]
         tallies.forget_ball(progress[world].tally)
     return balls
 
@@ -85,7 +84,11 @@ def _judge(
         now, ruling, everybody, ball = progress[world], rulings[world], robots[world], balls[world]
         note, in_play = now.note, now.note.call == Call.PLAY_ON
         now.ticks += 1
-        if now.ticks > 0:
+        if now.ticks == 0:
+            note.ball = note.anchor = ball.position
+            if length(ball.position - ruling.spot) > 0.01:  # a subclass has staged something other than the kick-off
+                ruling.takers = ruling.indirect = ruling.ticks_left = 0
+        else:
             tallies.count_tick(now.tally, counts[world], everybody, ball, teams, in_play)
         if now.ticks > 0 and in_play:
             watch_ball(note, ruling, teams, everybody, ball)
