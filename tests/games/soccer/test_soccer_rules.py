@@ -42,12 +42,11 @@ def test_a_ball_on_the_line_is_still_in_play(stage):
 )
 def test_a_ball_that_is_out_goes_to_the_other_team(stage, ball, heading, spot):
     way = np.exp(1j * heading)
-    behind = ball - 0.4 * way
-    # It comes off our robot's feet, and rolls out.
-    game = stage(ball, -6.0 * way, ours=[(behind.real, behind.imag, heading)])
+    behind = ball - 0.11 * way  # so near that the ball starts at its toes
+    game = stage(ball, 0.9 * way, ours=[(behind.real, behind.imag, heading)])
     game.play(6, until=lambda: game.restart != 0)
     assert game.restart == -1
-    assert game.ball == pytest.approx(spot, abs=0.3 if heading == np.pi / 2 else 0.01)
+    assert game.ball == pytest.approx(spot, abs=0.1)
     assert (abs(game.places[:2] - game.ball) > FREE_KICK_DISTANCE).all()
     assert not game.turn.mask[0, :, Skill.MEET :].any()
 
@@ -104,8 +103,8 @@ def test_users_opponents_stay_on_the_carpet_and_out_of_the_net(stage_home, their
 def test_shaping_adds_up_to_nothing_over_a_round_of_play(stage):
     game = stage(seed=0)
     game.match.state.balls["velocity"][0] = 1.4j
-    game.play(1)
-    game.match.state.balls["position"][0], game.match.state.balls["velocity"][0] = 2.0, 0
+    assert abs(game.play(4).ball.imag) == pytest.approx(1.85)
+    game.match.state.balls["position"][0], game.match.state.balls["velocity"][0] = 2.0 + 0.5j, 0
     assert abs(game.play(0.5).earned[1]) > 0.2
     game.match.state.balls["velocity"][0] = 2.0
     game.match.task.rulings["indirect"] = 0
