@@ -61,5 +61,5 @@ def _report(run: "Run") -> None:
     print(f"validation {name} {text(kept.validation_score)} on {engine}.")
     if record.test_score is not None:
         print(f"Test {name} {text(record.test_score)} over {train.test_episodes:,} fresh episodes.")
-    flags = [word for key, name in run.plugins.items() if key.startswith("game.") for word in (f"--{key}", name)]
-    print(f"Next: {shlex.join(['robosoccer', 'evaluate', str(run.folder), *flags])}")
+    flags = "".join(f" --{key} {name}" for key, name in run.plugins.items() if key.startswith("game."))
+    print(f"Next: robosoccer evaluate {shlex.quote(str(run.folder))}{flags}")

@@ -190,6 +190,8 @@ def _layered(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str,
     train, new = table["train"], changes.get("train", {})
     if str(new.get("engine")).lower() == "bullet" != str(train.get("engine")).lower():
         train.update(BULLET_SIZES, validate_every_episodes=0)
+        if isinstance(groups := new.get("groups", train.get("groups")), int):
+            train["worlds"] = max(train["worlds"], groups)
     game = changes.get("game", {})
     if game.get("against") or game.get("opponents"):  # one frozen opponent, in place of the preset's many
         train.pop("validation_against", None)
@@ -264,7 +266,10 @@ def _check_pool(config: Config) -> None:
     if pool.mirror_groups > config.train.groups:
         raise RobosoccerError(f"pool.mirror_groups cannot be more than train.groups, which is {config.train.groups}")
     try:
-        if any(variant.name != game.name for variant in config.variants):
-            raise RobosoccerError("a variant cannot be another game")
+        # A stored run names its code in [game] alone, where reading it takes the names out.
+        for key in ("name", "side", "against", *PLUGIN_KEYS):
+            if any(key in overridden({}, changes) for changes in pool.variants):
+                raise RobosoccerError(f"a variant cannot set {key}, which belongs in [game]")
+        config.variants  # noqa: B018, as building them checks them
     except RobosoccerError as error:
         raise RobosoccerError(f"pool.variants: {error}") from None

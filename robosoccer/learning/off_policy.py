@@ -87,10 +87,12 @@ class OffPolicy(Algorithm):
         if train.n_step > 1:
             transitions = self._returns.join(transitions)
         scaled = transitions._replace(rewards=transitions.rewards * train.reward_scale)
+        # Adam's steps are full-sized however little the new memory and critic know, and would undo a trained network.
+        ramp = self._settings.ramp if self._fine_tuning else 0
         for model, rows in enumerate(wiring.by_model(scaled.agents)):
             learner, own = self.learners[model], scaled.select(rows)
-            if train.final_rate < 1:
-                learner.scale_rates(rate_share)
+            if train.final_rate < 1 or ramp:
+                learner.scale_rates(rate_share, min(learner.updates / ramp, 1.0) if ramp else 1.0)
             for first in range(0, len(own.agents), self._portion):
                 portion = own.select(slice(first, first + self._portion))
                 learner.remember(

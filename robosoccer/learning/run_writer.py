@@ -2,24 +2,26 @@
 
 import math
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from robosoccer.core.errors import RobosoccerError
-from robosoccer.core.files import write_atomically
+from robosoccer.core.files import is_ours, ours_or_beside, write_atomically, write_own
 from robosoccer.core.records import VERSIONS, write_record
 from robosoccer.learning import run_folder as runs
 from robosoccer.learning.checkpoint import restore, saved
 from robosoccer.learning.loop import Training
 from robosoccer.learning.metrics import to_csv, to_events
 from robosoccer.policies.catalog import POLICY_FILE
-from robosoccer.policies.tensors import read_tensors, write_tensors
+from robosoccer.policies.tensors import read_tensors, tensor_bytes
 
 
 class RunWriter:
-    def __init__(self, folder: Path, training: Training, record: runs.RunRecord) -> None:
+    def __init__(self, folder: Path, training: Training, record: runs.RunRecord, tell: Callable[[str], None]) -> None:
         self.folder = folder
         self.training = training
+        self.tell = tell  # the user
         self._record = record
         self._cpu_origin = time.process_time()
         self._row_cpu_seconds: list[float] = []
@@ -70,8 +72,8 @@ class RunWriter:
     def _write_results(self, new_row: bool = False) -> None:
         training, events = self.training, self.folder / runs.EVENTS
         if training.rows and (training.kept_index == len(training.rows) - 1 or not new_row):
-            training.policy().save(self.folder / POLICY_FILE)
-        write_atomically(self.folder / runs.METRICS, to_csv(training.rows))
+            self._replace(POLICY_FILE, training.policy().to_bytes())
+        self._replace(runs.METRICS, to_csv(training.rows).encode())
         self.note(
             status="unfinished",
             validation_cpu_seconds=tuple(self._row_cpu_seconds),
@@ -83,6 +85,17 @@ class RunWriter:
                 log.write(to_events(training.rows[-1:] if new_row else training.rows))
         except OSError as error:
             raise RobosoccerError(f"cannot write {events}: {error.strerror or error}") from None
+
+    def _replace(self, name: str, content: bytes) -> None:
+        """Write a result. If the file there is not as the run left it, it is kept under another name."""
+        path = self.folder / name
+        try:
+            if not is_ours(path):
+                aside = path.rename(ours_or_beside(path))
+                self.tell(f"{path} was edited, or written by an earlier release; it is kept as {aside.name}")
+        except OSError as error:
+            raise RobosoccerError(f"cannot write {path}: {error.strerror or error}") from None
+        write_own(path, content)
 
     def note(self, **changes: Any) -> None:
         """Change run.json."""
@@ -100,7 +113,7 @@ class RunWriter:
             "cpu_seconds": self._cpu_seconds(),
             "validation_cpu_seconds": self._row_cpu_seconds,
         }
-        write_tensors(self.folder / runs.CHECKPOINT, "checkpoint", VERSIONS["run"], table, arrays)
+        write_atomically(self.folder / runs.CHECKPOINT, tensor_bytes("checkpoint", VERSIONS["run"], table, arrays))
         self._saved_at = time.monotonic()
 
     def _cpu_seconds(self) -> float:

@@ -11,6 +11,7 @@ from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.files import user_path
 from robosoccer.core.interrupts import Interrupts
 from robosoccer.core.locks import locked
+from robosoccer.core.settings import overridden, plain_key
 from robosoccer.games.provenance import UNKNOWN, Provenance, policy_hash, provenance_of
 from robosoccer.learning import run_folder as runs
 from robosoccer.learning.config import Config, load_config
@@ -37,25 +38,22 @@ def train(
 
     An exception from `on_validation` stops the run and propagates. A run that diverges raises `Diverged`.
     """
-    out = Path(out)
+    out = user_path(out)
     runs.refuse_if_used(out)
     start = load_policy(init) if isinstance(init, str | Path) else init
     if start is not None and not isinstance(start, LearnedPolicy):
         raise RobosoccerError(f"cannot start from {start.name}: it is scripted, so it has no weights")
     with ExitStack() as stack:
         training = Training(config, start, stack)  # before the folder, so that a mistake leaves nothing behind
+        record = runs.RunRecord(
+            seed=config.train.seed,
+            versions=runs.versions(),
+            provenance=run_provenance(config),
+            metric=training.spec.metric,
+        )
         stack.enter_context(locked(out, runs.FILES))
         runs.refuse_if_used(out)
-        writer = RunWriter(
-            out,
-            training,
-            runs.RunRecord(
-                seed=config.train.seed,
-                versions=runs.versions(),
-                provenance=run_provenance(config),
-                metric=training.spec.metric,
-            ),
-        )
+        writer = RunWriter(out, training, record, _print if progress else warnings.warn)
         writer.begin()
         _run(training, writer, progress, on_validation)
         return runs.read_run(out)
@@ -77,19 +75,23 @@ def resume(
     out = user_path(out)
     if (run := runs.read_run(out)).finished:
         return run
-    config = load_config(run.config, plugins)
-    if config.plugins != run.plugins:
+    if {plain_key(key): name for key, name in plugins.items() if name} != run.plugins:
         needs = plugin_flags(run.plugins).strip() or "no plugins"
         raise RobosoccerError(f"{out} was trained with {needs}; resuming needs the same, given by you")
+    config = load_config(overridden(run.config.to_table(), run.plugins))
     with locked(out, runs.FILES), ExitStack() as stack:
         if (run := runs.read_run(out)).finished:  # by the command that held the lock a moment ago
             return run
         provenance = run_provenance(config)
         changed = _changes(run, provenance)
         training = Training(config, read_policy(out / runs.INIT) if (out / runs.INIT).exists() else None, stack)
-        writer = RunWriter(out, training, run.record)
+        writer = RunWriter(out, training, run.record, _print if progress else warnings.warn)
         if not writer.rewind(same_game=not changed):
-            _note_change(writer, run, provenance, changed or ["a library"], progress)
+            writer.checkpoint()  # first, so that no record of the new game stands beside episodes of the old one
+            earlier = (*run.record.earlier, run.provenance) if training.counters.steps else ()
+            writer.note(provenance=provenance, earlier=earlier)
+            cause = " and ".join(changed) or "the processor or a library"
+            writer.tell(f"{cause} changed since {out} stopped, so its open episodes start again")
         _run(training, writer, progress, on_validation)
         return runs.read_run(out)
 
@@ -116,14 +118,8 @@ def _changes(run: runs.Run, now: Provenance) -> list[str]:
     return before.differences(now)
 
 
-def _note_change(writer: RunWriter, run: runs.Run, now: Provenance, changed: list[str], progress: bool) -> None:
-    writer.checkpoint()  # first, so that no record of the new game stands beside episodes of the old one
-    writer.note(provenance=now, earlier=(*run.record.earlier, run.provenance))
-    message = f"{' and '.join(changed)} changed since {run.folder} stopped, so its open episodes start again"
-    if progress:
-        print(f"robosoccer: {message}", file=sys.stderr)
-    else:
-        warnings.warn(message, stacklevel=3)
+def _print(message: str) -> None:
+    print(f"robosoccer: {message}", file=sys.stderr)
 
 
 def _run(training: Training, writer: RunWriter, progress: bool, on_validation: OnValidation | None) -> None:
@@ -153,10 +149,8 @@ def _run(training: Training, writer: RunWriter, progress: bool, on_validation: O
         except KeyboardInterrupt:
             if not interrupts.held:  # otherwise a step is half done, and the last checkpoint has to serve
                 writer.checkpoint()
-            again = (
-                f"robosoccer train --resume {shlex.quote(str(writer.folder))}{plugin_flags(training.config.plugins)}"
-            )
-            raise KeyboardInterrupt(f"interrupted; continue with: {again}") from None
+            again = f"--resume {shlex.quote(str(writer.folder))}{plugin_flags(training.config.plugins)}"
+            raise KeyboardInterrupt(f"interrupted; continue with: robosoccer train {again}") from None
         except Diverged as error:
             writer.note(status="diverged")
             where = f"after {training.counters.steps:,} steps; {writer.folder} keeps the last good checkpoint"

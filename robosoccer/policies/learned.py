@@ -8,16 +8,24 @@ import numpy as np
 
 from robosoccer.core.arrays import Floats, Ints
 from robosoccer.core.errors import RobosoccerError
+from robosoccer.core.files import write_atomically
 from robosoccer.core.settings import Settings, checked
 from robosoccer.games.features import Features
 from robosoccer.games.game import Actions, Game, Turn
 from robosoccer.games.registry import changed_settings, game_settings, require_same_side
 from robosoccer.games.settings import GameSettings, without_plugins
 from robosoccer.policies.network import SETS, Layer, Network, Weights
-from robosoccer.policies.tensors import read_tensors, write_tensors
+from robosoccer.policies.tensors import read_tensors, tensor_bytes
 from robosoccer.policies.wiring import SPEC_FIELDS, Agents, Wiring, as_sets, features_for, wire
 
 VERSION = 2
+_MISFITS = {
+    "players": "a team of {}, not of {}",
+    "observation_size": "observations of {} numbers, not of {}",
+    "action_size": "actions of size {}, not {}",
+    "discrete": "the other kind of actions, discrete or continuous",
+    "turn_based": "the other order of decisions, by turns or together",
+}
 
 
 class LearnedPolicy:
@@ -61,8 +69,8 @@ class LearnedPolicy:
             if stored != (found := getattr(spec, field)):
                 others = changed_settings(self.game, game.settings)
                 hint = " ".join(f"--game.{key} {value}" for key, value in others.items() if isinstance(value, int))
-                hint = f"it learned with {hint.lower()}" if hint else "see --game.task"
-                raise RobosoccerError(f"{self.name} is for a game with {field} {stored}, not {found}; {hint}")
+                hint = f"it learned with {hint.lower()}" if hint else "it learned another task (--game.task)"
+                raise RobosoccerError(f"{self.name} is a policy for {_MISFITS[field].format(stored, found)}; {hint}")
         self._agents = Agents(wiring, game)
 
     def reset(self, worlds: Ints, seeds: Ints) -> None:
@@ -84,6 +92,9 @@ class LearnedPolicy:
         return team.actions(agents, outputs)
 
     def save(self, path: Path) -> None:
+        write_atomically(path, self.to_bytes())
+
+    def to_bytes(self) -> bytes:
         header = _Header(
             game=self.game.model_dump(mode="json"),
             wiring=self.wiring.model_dump(),
@@ -93,7 +104,7 @@ class LearnedPolicy:
             masked=self.weights.masked,
             provenance=self.provenance,
         )
-        write_tensors(path, "policy", VERSION, header.model_dump(mode="json"), self.arrays)
+        return tensor_bytes("policy", VERSION, header.model_dump(mode="json"), self.arrays)
 
 
 class _Header(Settings):

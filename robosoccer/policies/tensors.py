@@ -11,17 +11,14 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from robosoccer.core.errors import RobosoccerError
-from robosoccer.core.files import write_atomically
 from robosoccer.core.records import checked_header
 
 _KEY = "robosoccer"  # a single key, since safetensors writes several in a random order
 
 
-def write_tensors(
-    path: Path, kind: str, version: int, header: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]
-) -> None:
+def tensor_bytes(kind: str, version: int, header: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> bytes:
     text = json.dumps({"format": kind, "version": version, **header})
-    write_atomically(path, save({name: np.asarray(array, order="C") for name, array in arrays.items()}, {_KEY: text}))
+    return save({name: np.asarray(array, order="C") for name, array in arrays.items()}, {_KEY: text})
 
 
 def read_tensors(path: Path, kind: str, version: int) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
@@ -33,5 +30,5 @@ def read_tensors(path: Path, kind: str, version: int) -> tuple[dict[str, Any], d
             return header, {name: stored.get_tensor(name) for name in stored.keys()}  # noqa: SIM118
     except OSError as error:
         raise RobosoccerError(f"cannot read {path}: {error.strerror or error}") from None
-    except (SafetensorError, json.JSONDecodeError, TypeError, AttributeError) as error:
+    except (SafetensorError, json.JSONDecodeError, RecursionError, TypeError, AttributeError) as error:
         raise RobosoccerError(f"{path} is truncated, damaged or not a robosoccer {kind} ({error})") from None

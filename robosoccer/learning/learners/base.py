@@ -1,4 +1,4 @@
-"""The part of `learner.Learner` that is the same for every algorithm."""
+"""What DQN, DDPG, TD3 and SAC have in common."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -9,23 +9,24 @@ from numpy.typing import NDArray
 
 from robosoccer.core.arrays import Bools, Floats, Ints
 from robosoccer.core.errors import RobosoccerError
-from robosoccer.learning.learners.learner import Diverged, Layer
+from robosoccer.learning.learners.learner import Diverged
 from robosoccer.learning.learners.memory import ReplayMemory
 from robosoccer.learning.learners.mlp.network import Mlp, predict
 from robosoccer.learning.learners.mlp.optimizers import all_finite
 from robosoccer.learning.learners.torch_side import layer_views
+from robosoccer.policies.network import Layer
 
 
 def _shape_name(layers: Sequence[Layer]) -> str:
     return "-".join(str(size) for size in [*(weight.shape[-1] for weight, _ in layers), len(layers[-1][0])])
 
 
-class ModelLearner:
-    """A `Learner` around one of our SB3 models.
+class Learner:
+    """One of our SB3 models, with its replay memory and its own random stream; global generators play no part.
 
-    Beyond SB3's interface, such a model has `settings`, `networks` (the acting one first), `optimizers()` by name,
-    `figures()` of its last `train`, `scale_rates(share)`, `warm_up()` for a start from a policy, and `extra_state()`,
-    views of the rest.
+    Beyond SB3's interface, the `model` has `settings`, `networks` (the acting one first), `optimizers()` by name,
+    `figures()` of its last `train`, `scale_rates`, `warm_up()` for a start from a policy, and `extra_state()`, views
+    of the rest.
     """
 
     def __init__(self, model: Any) -> None:
@@ -38,9 +39,15 @@ class ModelLearner:
 
     @property
     def stored(self) -> int:
+        """Transitions in the replay memory."""
         return self._memory.size()
 
+    @property
+    def updates(self) -> int:
+        return self.model._n_updates
+
     def act(self, inputs: Floats) -> Floats | Ints:
+        """Greedy actions for `inputs` [n, observation_size]: float32 [n, action_size] in [-1, 1], or choices [n]."""
         if inputs.shape[1:] != (self._observation_size,):
             raise ValueError(f"inputs must have the shape [n, {self._observation_size}], not {list(inputs.shape)}")
         network = self._acting
@@ -50,29 +57,34 @@ class ModelLearner:
     def remember(
         self, inputs: Floats, actions: Floats | Ints, rewards: Floats, next_inputs: Floats, terminal: Bools
     ) -> None:
+        """Store n transitions, for any n. A transition cut short by a time cap is not `terminal`."""
         # The compiled step uses a choice as an index, unchecked.
         if self._discrete and len(actions) and not 0 <= actions.min() <= actions.max() < self._action_size:
             raise ValueError(f"choices must be from 0 to {self._action_size - 1}")
         self._memory.store(inputs, actions, rewards, next_inputs, terminal)
 
     def learn(self, updates: int) -> dict[str, float]:
+        """Take `updates` gradient steps and return their mean losses by name, or raise `Diverged`."""
         if updates < 1 or not self.stored:
             return {}
         self.model.train(int(updates), self.model.batch_size)
         figures = self.model.figures()
         finite = all(all_finite(network.weights) and all_finite(network.square) for network in self.model.networks)
         if not finite or not all(map(math.isfinite, figures.values())):
-            raise Diverged.by(self.model._n_updates)
+            raise Diverged.by(self.updates)
         return figures
 
-    def scale_rates(self, share: float) -> None:
-        self.model.scale_rates(share)
+    def scale_rates(self, share: float, acting: float = 1.0) -> None:
+        """Go on with this `share` of the settings' learning rates, and the acting network with `acting` of that."""
+        self.model.scale_rates(share * acting, share)
 
     def layers(self) -> list[Layer]:
+        """A copy of the acting network: ReLU between layers, then tanh, or argmax for DQN."""
         views = (layer_views(self._acting.weights, layer) for layer in self._acting.layers)
         return [(weight.copy(), bias.copy()) for weight, bias in views]
 
     def load_layers(self, layers: Sequence[Layer]) -> None:
+        """Start from this acting network. An actor is then held still for `critic_warmup` updates."""
         own = [layer_views(self._acting.weights, layer) for layer in self._acting.layers]
         if [(weight.shape, bias.shape) for weight, bias in layers] != [(w.shape, b.shape) for w, b in own]:
             raise RobosoccerError(
@@ -87,7 +99,7 @@ class ModelLearner:
     def _live_state(self, stored: int) -> dict[str, NDArray[Any]]:
         """Views of the state, in torch's shapes: a checkpoint does not depend on how the kernels lay out memory."""
         replay = self._memory.replay
-        views = {"memory.table": replay.table[:stored], "memory.tree": replay.tree, "streams": replay.streams}
+        views = {"memory.table": replay.table[:stored], "memory.tree": replay.tree, "dice": replay.streams}
         views |= {f"policy.{name}": tensor.numpy() for name, tensor in self.model.policy.state_dict().items()}
         for name, optimizer in self.model.optimizers().items():
             for index, parameter in enumerate(optimizer.param_groups[0]["params"]):
@@ -96,7 +108,8 @@ class ModelLearner:
         return views | self.model.extra_state()
 
     def state(self) -> dict[str, NDArray[Any]]:
-        counters = np.array([self.model._n_updates, self._memory.pos, self.stored], np.int64)
+        """Copies of everything that later updates depend on, from which `restore` continues bit for bit."""
+        counters = np.array([self.updates, self._memory.pos, self.stored], np.int64)
         return {"counters": counters} | {name: view.copy() for name, view in self._live_state(self.stored).items()}
 
     def restore(self, state: Mapping[str, NDArray[Any]]) -> None:

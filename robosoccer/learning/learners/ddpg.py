@@ -112,8 +112,8 @@ class CompiledTD3(TD3):
         names = ("loss", "mean_q", "active_share") if self.settings.critic_output == "relu" else ("loss", "mean_q")
         return {name: self.logger.name_to_value[f"train/{name}"] for name in names}
 
-    def scale_rates(self, share: float) -> None:
-        for name, optimizer in self.optimizers().items():
+    def scale_rates(self, acting_share: float, critic_share: float) -> None:
+        for (name, optimizer), share in zip(self.optimizers().items(), (acting_share, critic_share), strict=True):
             rate = self.rules[f"{name}_rate"] = share * getattr(self.settings, f"{name}_rate")
             update_learning_rate(optimizer, rate)
 

@@ -98,8 +98,8 @@ class CompiledDQN(DQN):
         logged = self.logger.name_to_value
         return {"loss": logged["train/loss"], "mean_q": logged["train/mean_q"]}
 
-    def scale_rates(self, share: float) -> None:
-        rate = self.rules["rate"] = share * self.settings.rate
+    def scale_rates(self, acting_share: float, critic_share: float) -> None:
+        rate = self.rules["rate"] = acting_share * self.settings.rate
         update_learning_rate(self.policy.optimizer, rate)
 
     def warm_up(self) -> None:

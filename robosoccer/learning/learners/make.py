@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from robosoccer.learning.learners.base import ModelLearner
+from robosoccer.learning.learners.base import Learner
 from robosoccer.learning.learners.ddpg import CompiledDDPG, CompiledTD3
 from robosoccer.learning.learners.dqn import CompiledDQN
-from robosoccer.learning.learners.learner import Learner
 from robosoccer.learning.learners.sac import SeededSAC
 from robosoccer.learning.learners.settings import LearnerSettings
 from robosoccer.learning.learners.torch_side import torch_seeded
@@ -20,4 +19,4 @@ def make_learner(settings: LearnerSettings, observation_size: int, action_size: 
     """
     # torch keeps only a seed's low 32 bits, so the high ones are mixed into them.
     with torch_seeded(int(np.random.SeedSequence(seed).generate_state(1)[0])):
-        return ModelLearner(_MODELS[settings.algorithm](settings, observation_size, action_size))
+        return Learner(_MODELS[settings.algorithm](settings, observation_size, action_size))

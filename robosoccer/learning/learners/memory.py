@@ -9,7 +9,7 @@ from stable_baselines3.common.buffers import BaseBuffer, ReplayBuffer
 from stable_baselines3.common.type_aliases import ReplayBufferSamples
 
 from robosoccer.core.arrays import Bools, Floats, Ints
-from robosoccer.learning.learners.mlp.replay import REWARD, TERMINAL, Replay, draw, new_tree, welcome
+from robosoccer.learning.learners.mlp.replay import REWARD, TERMINAL, Replay, draw, give_max_priority, new_tree
 
 
 class ReplayMemory(ReplayBuffer):
@@ -49,7 +49,7 @@ class ReplayMemory(ReplayBuffer):
             rows = self.replay.table[self.pos : self.pos + room]
             np.concatenate(parts if room == count else [part[done : done + room] for part in parts], axis=1, out=rows)
             if len(self.replay.tree):
-                welcome(self.replay.tree, self.pos, room)
+                give_max_priority(self.replay.tree, self.pos, room)
             done += room
             self.full = self.full or self.pos + room == self.buffer_size
             self.pos = (self.pos + room) % self.buffer_size

@@ -24,6 +24,7 @@ from robosoccer.learning.learners.torch_side import (
 )
 
 _LOADED_LOG_STD = -2.0  # a policy file holds only the mean action; a spread of 0.14 keeps the actor close to it
+_LOADED_ENTROPY_SHARE = 0.01
 
 
 class SeededSAC(SAC):
@@ -42,7 +43,7 @@ class SeededSAC(SAC):
         for optimizer in self.optimizers().values():
             start_moments(optimizer)
         self.settings = settings
-        self._rate_share = 1.0
+        self._rate_shares = (1.0, 1.0)
         self.networks = (
             share(linear_layers(self.actor.latent_pi, self.actor.mu), [], self.actor.optimizer),
             share([self._spread], [], self.actor.optimizer),
@@ -77,13 +78,15 @@ class SeededSAC(SAC):
             outputs = self.actor.get_action_dist_params(torch.cat([stored.observations, stored.next_observations]))
         return all(part.isfinite().all() for part in outputs[:2])
 
-    def scale_rates(self, share: float) -> None:
-        self._rate_share = share
+    def scale_rates(self, acting_share: float, critic_share: float) -> None:
+        self._rate_shares = (acting_share, critic_share)
 
     def _update_learning_rate(self, optimizers: Any) -> None:
+        acting_share, critic_share = self._rate_shares
         for name, optimizer in self.optimizers().items():
             rate = self.settings.actor_rate if name == "actor" else self.settings.critic_rate
-            update_learning_rate(optimizer, 0.0 if self.counts[0] and name != "critic" else self._rate_share * rate)
+            share = critic_share if name == "critic" else 0.0 if self.counts[0] else acting_share
+            update_learning_rate(optimizer, share * rate)
 
     def figures(self) -> dict[str, float]:
         memory, logged = self.replay_buffer, self.logger.name_to_value
@@ -101,6 +104,8 @@ class SeededSAC(SAC):
         self.counts[0] = self.settings.critic_warmup
         nn.init.zeros_(self._spread.weight)
         nn.init.constant_(self._spread.bias, _LOADED_LOG_STD)
+        if self.log_ent_coef is not None:  # the bonus that suits a new actor would undo a trained one
+            self.log_ent_coef.data += np.log(_LOADED_ENTROPY_SHARE)
 
     def optimizers(self) -> dict[str, torch.optim.Optimizer]:
         entropy = {"entropy": self.ent_coef_optimizer} if self.ent_coef_optimizer else {}

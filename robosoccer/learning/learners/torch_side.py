@@ -12,10 +12,10 @@ from stable_baselines3.common.logger import Logger
 from torch import nn
 
 from robosoccer.core.arrays import Floats, Record
-from robosoccer.learning.learners.learner import Layer
 from robosoccer.learning.learners.memory import ReplayMemory
 from robosoccer.learning.learners.mlp.network import Mlp, matrix, new_network
 from robosoccer.learning.learners.settings import LearnerSettings
+from robosoccer.policies.network import Layer
 
 # Attributes of our models that `save` leaves out, so that SB3's own classes can load the file.
 UNSAVED = ["settings", "networks", "rules", "counts"]

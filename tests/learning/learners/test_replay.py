@@ -1,7 +1,14 @@
 import numpy as np
 import pytest
 
-from robosoccer.learning.learners.mlp.replay import LEAST_ERROR, draw, draw_by_priority, new_tree, prioritize, welcome
+from robosoccer.learning.learners.mlp.replay import (
+    LEAST_ERROR,
+    draw,
+    draw_by_priority,
+    give_max_priority,
+    new_tree,
+    prioritize,
+)
 
 
 def streams():
@@ -18,7 +25,7 @@ def test_uniform_draws_cover_exactly_what_is_stored():
 def test_transitions_are_drawn_in_proportion_to_their_priority(batch):
     tree, errors = new_tree(11), np.array([0.0, -4.0, 1.0, 0.1, 9.0, 2.0], np.float32)
     prioritize(tree, np.arange(6), errors, 0.6)
-    welcome(tree, 6, 1)
+    give_max_priority(tree, 6, 1)
     priorities = (np.abs([*errors, 9.0]) + LEAST_ERROR) ** 0.6
     chances = priorities / priorities.sum()
 

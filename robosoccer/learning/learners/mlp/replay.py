@@ -36,7 +36,7 @@ def _set_priority(tree: Floats, row: int, priority: float) -> None:
 
 
 @kernel
-def welcome(tree: Floats, first: int, count: int) -> None:
+def give_max_priority(tree: Floats, first: int, count: int) -> None:
     """Give `count` new transitions from row `first` on the highest priority."""
     for row in range(first, first + count):
         _set_priority(tree, row, tree[0])
