@@ -14,7 +14,7 @@ from robosoccer.learning.checkpoint import restore, saved
 from robosoccer.learning.loop import Training
 from robosoccer.learning.metrics import to_csv, to_events
 from robosoccer.policies.catalog import POLICY_FILE
-from robosoccer.policies.tensors import read_tensors, tensor_bytes
+from robosoccer.policies.tensors import read_tensors, write_tensors
 
 
 class RunWriter:
@@ -113,7 +113,7 @@ class RunWriter:
             "cpu_seconds": self._cpu_seconds(),
             "validation_cpu_seconds": self._row_cpu_seconds,
         }
-        write_atomically(self.folder / runs.CHECKPOINT, tensor_bytes("checkpoint", VERSIONS["run"], table, arrays))
+        write_tensors(self.folder / runs.CHECKPOINT, "checkpoint", VERSIONS["run"], table, arrays)
         self._saved_at = time.monotonic()
 
     def _cpu_seconds(self) -> float:

@@ -11,6 +11,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from robosoccer.core.errors import RobosoccerError
+from robosoccer.core.files import write_atomically
 from robosoccer.core.records import checked_header
 
 _KEY = "robosoccer"  # a single key, since safetensors writes several in a random order
@@ -19,6 +20,12 @@ _KEY = "robosoccer"  # a single key, since safetensors writes several in a rando
 def tensor_bytes(kind: str, version: int, header: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> bytes:
     text = json.dumps({"format": kind, "version": version, **header})
     return save({name: np.asarray(array, order="C") for name, array in arrays.items()}, {_KEY: text})
+
+
+def write_tensors(
+    path: Path, kind: str, version: int, header: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]
+) -> None:
+    write_atomically(path, tensor_bytes(kind, version, header, arrays))
 
 
 def read_tensors(path: Path, kind: str, version: int) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:

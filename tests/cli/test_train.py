@@ -1,6 +1,9 @@
+from itertools import pairwise
+
 import pytest
 
 from robosoccer.cli.main import main
+from robosoccer.learning.config import load_config
 from robosoccer.learning.presets import preset_names
 from robosoccer.learning.run_folder import read_run
 from robosoccer.policies.catalog import load_policy, policy_names
@@ -16,7 +19,9 @@ def empty_folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("preset", preset_names())
 def test_every_preset_trains(preset):
-    assert main(["train", preset, "--out", "run", *SMALL]) == 0
+    worlds = str(max(2 * load_config(preset).train.groups, 4))
+    small = [worlds if before == "--train.worlds" else word for before, word in pairwise(["", *SMALL])]
+    assert main(["train", preset, "--out", "run", *small]) == 0
     assert read_run("run").finished
     assert load_policy("run").game.name == preset.partition("/")[0]
 

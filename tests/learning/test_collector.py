@@ -3,54 +3,15 @@
 import numpy as np
 import pytest
 
-from robosoccer.games.game import Arena, Outcome, Spec, Turn
-from robosoccer.games.keepaway.settings import KeepawaySettings
+from robosoccer.games.features import Features
+from robosoccer.games.game import Outcome
+from robosoccer.learning.algorithm import Rollout, Setup
 from robosoccer.learning.collector import Collector
 from robosoccer.learning.config import load_config
-from robosoccer.learning.off_policy import Team
+from robosoccer.learning.counters import Counters
+from robosoccer.learning.off_policy import OffPolicy
 from robosoccer.policies.wiring import Agents, wire
-
-ALL = "all"
-# Each event is (time, who decides), and the last is (time, outcome).
-RALLY = [(1.0, 0), (1.5, 0), (3.5, 1), (7.5, 0), (8.0, Outcome.TAKEN)]
-LONG_RALLY = [(0.5, 2), (2.5, 1), (3.0, 2), (4.0, 2), (4.25, 0), (6.0, 1), (9.0, Outcome.OUT)]
-
-
-class StagedGame:
-    """Episode `seed` follows `scripts[seed]`. Player p sees (time, p, seed), and all earn the elapsed time."""
-
-    settings = KeepawaySettings()
-
-    def __init__(self, scripts, worlds, turn_based=True, truncates=True):
-        self.scripts, self.worlds = scripts, worlds
-        arena = Arena("square", 4.0, 4.0)
-        self.spec = Spec(3, 5, 3, 3, True, turn_based, truncates, "possession", ("time",), arena)
-        self.seeds, self.at, self.heard = {}, {}, []
-
-    def reset(self, worlds, seeds):
-        for world, seed in zip(worlds, seeds, strict=True):
-            self.seeds[world], self.at[world] = seed, 0
-        return self._turn(np.zeros(self.worlds))
-
-    def step(self, actions):
-        before = self._turn(np.zeros(self.worlds))
-        self.heard += actions[before.deciding].tolist()
-        for world in np.flatnonzero(before.deciding.any(axis=1)):
-            self.at[world] += 1
-        return self._turn(self._turn(before.elapsed).time - before.time)
-
-    def _turn(self, elapsed):
-        seen, deciding = np.zeros((self.worlds, 3, 3), np.float32), np.zeros((self.worlds, 3), bool)
-        outcome, time = np.zeros(self.worlds, int), np.zeros(self.worlds)
-        for world, seed in self.seeds.items():
-            time[world], event = self.scripts[seed][self.at[world]]
-            seen[world] = [(time[world], player, seed) for player in range(3)]
-            if isinstance(event, Outcome):
-                outcome[world] = event
-            else:
-                deciding[world, slice(None) if event == ALL else event] = True
-        reward = elapsed[:, None] * ([1, 1, 1] if self.spec.turn_based else [1, 10, 100])
-        return Turn(seen, deciding, reward, elapsed, elapsed[:, None], elapsed, outcome, time, outcome * 0, outcome * 0)
+from tests.learning.staged import ALL, LONG_RALLY, RALLY, StagedGame
 
 
 class Notebook:
@@ -71,18 +32,20 @@ class Notebook:
 
 
 def assemble(game, **overrides):
-    config = load_config("classic-keepaway/homogeneous-paper", {"train.reward_scale": 1.0} | overrides)
-    agents = Agents(wire(game, config.team, discrete=True), game)
-    team = Team(agents, [Notebook((model + 1) % 3) for model in range(agents.wiring.models)], config)
-    return Collector(game, agents), team
+    greedy = {"train.reward_scale": 1.0, "explore.epsilon": 0.0, "explore.anneal_episodes": 0}
+    config = load_config("classic-keepaway/homogeneous-paper", greedy | overrides)
+    wiring = wire(game, config.team, discrete=True)
+    team = OffPolicy(Setup(config, wiring, Features(), 1, np.random.default_rng(0), Counters(), map))
+    team.learners = [Notebook((model + 1) % 3) for model in range(wiring.models)]
+    return Collector(game, Agents(wiring, game)), team
 
 
 def play_out(collector, team, steps=100):
     scores = []
     while collector.running.any() and (steps := steps - 1) >= 0:
-        transitions, ended = collector.step(team.act(collector.waiting))
-        team.learn(transitions, updating=True)
-        scores += ended.scores.tolist()
+        transitions, ended = collector.step(team.act(collector.decisions(team.setup.rng)))
+        team.learn([Rollout(team.setup.wiring, transitions)], 1.0)
+        scores += [episode.duration for episode in ended.episodes]
     return scores
 
 
@@ -163,7 +126,7 @@ def test_only_a_truncating_timeout_bootstraps(outcome, truncates):
 
 def test_a_world_can_end_before_anyone_decides():
     collector, team = assemble(StagedGame([RALLY, [(2.0, Outcome.TAKEN)]], 2))
-    assert collector.start(np.arange(2), np.arange(2)).scores.tolist() == [2.0]
+    assert [episode.duration for episode in collector.start(np.arange(2), np.arange(2)).episodes] == [2.0]
     assert collector.running.tolist() == [True, False]
     assert play_out(collector, team) == [8.0]
     assert {row[0][2] for row in team.learners[0].memory} == {0}
@@ -195,7 +158,7 @@ def test_open_episodes_of_different_ages_are_replayed():
         collector.start(np.array([world]), np.array([seed]))
         play_out(collector, team, steps=2)
     twin, twin_team = assemble(StagedGame([RALLY, LONG_RALLY], 3), team={"meta_state": 2})
-    twin.restore(collector.state())
+    assert twin.restore(collector.state())
     team.learners[0].memory.clear()
     assert play_out(twin, twin_team) == play_out(collector, team) == [9.0, 8.0]
     assert twin_team.learners[0].memory == team.learners[0].memory
@@ -205,5 +168,4 @@ def test_a_game_that_replays_differently_is_noticed():
     collector, team = assemble(StagedGame([RALLY], 1))
     collector.start(np.array([0]), np.array([0]))
     play_out(collector, team, steps=2)
-    with pytest.raises(ValueError, match="no longer play the same"):
-        assemble(StagedGame([LONG_RALLY], 1))[0].restore(collector.state())
+    assert not assemble(StagedGame([LONG_RALLY], 1))[0].restore(collector.state())

@@ -15,11 +15,11 @@ SHORT = 'preset = "free-kick/joint"\n\n[learner]\nalgorithm = "td3"\n\n[train]\n
 
 def test_the_presets_are_the_promised_ones():
     promised = {
-        "free-kick": "independent joint independent-dqn joint-dqn independent-paper joint-paper",
+        "free-kick": "independent joint independent-dqn joint-dqn independent-paper joint-paper ippo mappo defence",
         "keepaway": "homogeneous heterogeneous joint",
         "classic-keepaway": "homogeneous heterogeneous homogeneous-paper heterogeneous-paper",
     }
-    assert preset_names() == sorted(f"{game}/{name}" for game, names in promised.items() for name in names.split())
+    assert set(preset_names()) >= {f"{game}/{name}" for game, names in promised.items() for name in names.split()}
 
 
 @pytest.mark.parametrize("name", preset_names())
@@ -28,8 +28,12 @@ def test_a_preset_is_what_its_name_says_and_survives_being_saved(name):
     assert config.game.name == name.partition("/")[0]
     assert (config.team.wrapper == "joint") == ("joint" in name)
     assert config.team.shared == ("heterogeneous" not in name)
-    assert config.learner.discrete == ("dqn" in name or "keepaway" in name)
-    assert config.train.keep == ("last" if "paper" in name else "best")
+    if config.learner.algorithm == "ppo":
+        assert config.learner.critic == {"ippo": "own", "mappo": "central"}.get(name.split("/")[1], config.learner.critic)
+    else:
+        assert "ppo" not in name
+        assert config.learner.discrete == ("dqn" in name or "keepaway" in name)
+        assert config.train.keep == ("last" if "paper" in name else "best")
     assert config.train.engine != "bullet"
     assert load_config(tomllib.loads(config.to_toml())) == config
     if "paper" in name:
@@ -57,14 +61,23 @@ def test_a_preset_is_what_its_name_says_and_survives_being_saved(name):
         ({"team.wrapper": "jiont"}, "did you mean 'joint'?"),
         ({"team.features": "scaled"}, "free-kick has 'raw' or 'egocentric'"),
         ({"learner.algorithm": "ddgp"}, "did you mean 'ddpg'?"),
-        ({"game.name": "keepaway", "team.features": "raw"}, "needs dqn, not ddpg"),
+        ({"game.name": "keepaway", "team.features": "raw"}, "needs dqn or ppo, not ddpg"),
+        ({"train.groups": 2}, "groups and self-play need ppo"),
+        ({"train.threads": 2}, "this run has one group"),
+        ({"learner.algorithm": "ppo", "explore.noise": 0.1}, "explore.noise is for learners with a replay memory"),
+        ({"learner.algorithm": "ppo", "train.n_step": 3}, "train.n_step is for learners with a replay memory"),
+        ({"learner.algorithm": "ppo", "learner.tau": 0.1}, "learner.tau is not a setting of ppo"),
+        ({"learner.algorithm": "ppo", "pool.past_versions": 3}, "a team cannot play itself"),
+        ({"pool.variants": [{"Reward": "theirs:pay"}]}, "a variant cannot set reward"),
+        ({"pool.variants": [{"defnder": False}]}, "pool.variants: game: unknown setting 'defnder'"),
+        ({"learner.layers": [8] * 300_000}, "learner.layers: tuple should have at most 16 items"),
     ],
 )
 def test_a_mistake_gets_one_line_with_its_cause(overrides, message):
     with pytest.raises(RobosoccerError) as error:
         load_config("free-kick/joint", overrides)
     assert message in str(error.value)
-    assert "\n" not in str(error.value)
+    assert "\n" not in str(error.value) and len(str(error.value)) < 200
 
 
 def test_a_wrong_source_is_named(tmp_path):

@@ -3,7 +3,7 @@ import pytest
 
 from robosoccer.games.catalog import make_game
 from robosoccer.learning.config import ExploreSettings
-from robosoccer.learning.explore import epsilon_after, explored
+from robosoccer.learning.off_policy import epsilon_after, explored
 from robosoccer.policies.team import TeamSettings
 from robosoccer.policies.wiring import wire
 

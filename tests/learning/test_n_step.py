@@ -2,20 +2,20 @@ import numpy as np
 import pytest
 
 from robosoccer.games.catalog import make_game
-from robosoccer.learning.collector import Transitions
+from robosoccer.learning.algorithm import Transitions
 from robosoccer.learning.n_step import NStepReturns
 from robosoccer.policies.team import TeamSettings
-from robosoccer.policies.wiring import Agents, wire
+from robosoccer.policies.wiring import wire
 
 
 def joined(*steps):
     """Feed steps of (agent, number, reward, ending) to chains of 3 with gamma 0.5. A decision's input is its number."""
     game = make_game("classic-keepaway")
-    chains, found = NStepReturns(Agents(wire(game, TeamSettings(), True), game), 3, 0.5), []
+    chains, found = NStepReturns(wire(game, TeamSettings(), True), 3, 3, 0.5), []
     for agent, number, reward, ending in steps:
         inputs = np.full((1, 13), number, np.float32)
-        parts = [agent], inputs, [number % 3], [reward], inputs + 1, [ending == "taken"]
-        done = chains.join(Transitions(*map(np.array, parts)), np.array([ending != ""]))
+        parts = [agent], inputs, [number % 3], [reward], inputs + 1, [ending == "taken"], [ending != ""]
+        done = chains.join(Transitions(*map(np.array, parts)))
         assert (done.outputs == done.inputs[:, 0] % 3).all()
         found += zip(done.agents, done.inputs[:, 0], done.rewards, done.next_inputs[:, 0], done.terminal, strict=True)
     return sorted(found)

@@ -42,7 +42,7 @@ def test_metrics_come_back_exactly(tmp_path, saved):
 @pytest.mark.parametrize(
     ("name", "change", "message"),
     [
-        ("run.json", lambda text: text.replace('"version": 1', '"version": 2'), "version 2 run, newer than"),
+        ("run.json", lambda text: text.replace('"version": 1', '"version": 3'), "version 3 run, newer than"),
         ("run.json", lambda text: text[:20], "run.json is truncated"),
         ("metrics.csv", lambda text: text[:-9], "metrics.csv is damaged: a row is longer or shorter"),
         ("metrics.csv", lambda text: text.replace(",", ";"), "metrics.csv is damaged"),

@@ -16,56 +16,15 @@ from robosoccer.games.catalog import make_game
 from robosoccer.games.play import play, scores
 from robosoccer.learning.config import load_config
 from robosoccer.learning.learners.learner import Diverged
-from robosoccer.learning.loop import VALIDATION_SEEDS
-from robosoccer.learning.off_policy import Team
+from robosoccer.learning.validation import VALIDATION_SEEDS
 from robosoccer.learning.run_folder import read_run
 from robosoccer.learning.trainer import resume, train
 from robosoccer.policies.catalog import load_policy
-
-TINY = {
-    "learner": {"layers": [16, 16], "memory": 300, "batch": 16},
-    "train": {"steps": 480, "worlds": 8, "validate_every": 120, "validation_episodes": 4, "test_episodes": 0},
-    "train.updates_per_decision": 0.3,
-}
-
-
-def tiny(preset="free-kick/joint", **sections):
-    return load_config(load_config(preset, TINY), sections)
-
-
-def results(folder):
-    """All that must not depend on how often a run was stopped."""
-    arrays = {name: array.tobytes() for name, array in load_file(folder / "checkpoint.safetensors").items()}
-    files = {name: (folder / name).read_bytes() for name in ("metrics.csv", "policy.safetensors", "config.toml")}
-    return arrays | files
+from tests.learning.tiny_runs import ctrl_c, during_step, results, tiny
 
 
 def logged(folder, tag):
     return EventAccumulator(str(folder / "tensorboard")).Reload().Scalars(tag)
-
-
-def during_step(monkeypatch, number, action):
-    """Call `action` in the middle of a step: the game has moved on, and the learners have not heard of it."""
-    learn, calls = Team.learn, iter(range(1, 10**9))
-
-    def wrapped(team, transitions, updating):
-        if next(calls) == number:
-            action()
-        return learn(team, transitions, updating)
-
-    monkeypatch.setattr(Team, "learn", wrapped)
-
-
-def ctrl_c():
-    signal.raise_signal(signal.SIGINT)
-
-
-@pytest.fixture(autouse=True)
-def ctrl_c_works():
-    """A test run in the background of a shell starts with the signal ignored."""
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, before)
 
 
 @pytest.fixture(scope="module")
@@ -103,12 +62,14 @@ def test_the_seed_decides_the_run(unbroken, tmp_path):
         tiny("classic-keepaway/heterogeneous-paper", team={"meta_state": 2}, train={"episodes": 40}),
         tiny("classic-keepaway/homogeneous", team={"wrapper": "joint"}),
         tiny(train={"engine": "bullet", "worlds": 2, "steps": 20, "validate_every": 8, "validation_engine": "planar"}),
+        tiny("free-kick/mappo", team={"shared": False}, train={"groups": 2}),
+        tiny({"preset": "classic-keepaway/homogeneous", "learner.algorithm": "ppo"}),
     ],
-    ids=["td3", "sac", "dqn", "heterogeneous", "joint-keepers", "bullet"],
+    ids=["td3", "sac", "dqn", "heterogeneous", "joint-keepers", "bullet", "mappo", "turn-based-ppo"],
 )
 def test_after_ctrl_c_resume_ends_as_an_unbroken_run_does(tmp_path, monkeypatch, config):
     whole = train(config, tmp_path / "whole")
-    third = whole.rows[-1].steps // config.train.worlds // 3
+    third = whole.rows[-1].steps // config.train.worlds // getattr(config.learner, "horizon", 1) // 3
     during_step(monkeypatch, third, ctrl_c)
     with pytest.raises(KeyboardInterrupt, match="--resume"):
         train(config, tmp_path / "broken")
@@ -131,8 +92,9 @@ def test_a_second_ctrl_c_does_not_save_half_a_step(unbroken, tmp_path, monkeypat
     assert [event.step for event in logged(tmp_path, "run/validation_score")] == [120, 240, 360, 480]
 
 
-def test_after_kill_9_resume_ends_as_an_unbroken_run_does(tmp_path):
-    config = tiny("classic-keepaway/heterogeneous", train={"checkpoint_seconds": 0})
+@pytest.mark.parametrize("algorithm", ["dqn", "ppo"])
+def test_after_kill_9_resume_ends_as_an_unbroken_run_does(tmp_path, algorithm):
+    config = tiny({"preset": "classic-keepaway/heterogeneous", "learner.algorithm": algorithm}, train={"checkpoint_seconds": 0})
     (tmp_path / "tiny.toml").write_text(config.to_toml())
     code = """
 import sys
@@ -208,7 +170,7 @@ def test_a_full_disk_gives_one_line_and_loses_nothing(unbroken, tmp_path, monkey
     ("name", "change", "message"),
     [
         ("checkpoint.safetensors", lambda data: data[:-100], "checkpoint.safetensors is truncated"),
-        ("checkpoint.safetensors", lambda data: data.replace(b'version\\": 1', b'version\\": 2'), "newer than"),
+        ("checkpoint.safetensors", lambda data: data.replace(b'version\\": 2', b'version\\": 3'), "newer than"),
         ("config.toml", lambda data: data.replace(b"seed = 0", b"seed = 7"), "made with train.seed 0"),
     ],
 )
@@ -272,6 +234,7 @@ def test_init_starts_from_the_policy_and_resumes_without_it(tmp_path, monkeypatc
         (tiny(learner={"layers": [8]}), r"needs learner.layers \[16, 16\], not \[8\]"),
         (tiny("free-kick/joint-dqn"), "needs learner.algorithm ddpg"),
         (tiny("classic-keepaway/homogeneous"), "is a policy for free-kick"),
+        (tiny("free-kick/ippo", team={"wrapper": "joint"}), "not of the kind that ppo learns"),
     ],
 )
 def test_init_that_does_not_fit_leaves_no_folder(unbroken, tmp_path, config, message):

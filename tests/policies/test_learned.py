@@ -13,9 +13,9 @@ from robosoccer.games.game import Outcome
 from robosoccer.games.play import play
 from robosoccer.policies.catalog import load_policy
 from robosoccer.policies.learned import LearnedPolicy
-from robosoccer.policies.network import Network
+from robosoccer.policies.network import SETS, Network
 from robosoccer.policies.team import TeamSettings
-from robosoccer.policies.wiring import wire
+from robosoccer.policies.wiring import features_for, wire
 
 
 def random_layers(sizes, seed=0):
@@ -30,6 +30,15 @@ def random_policy(game, discrete, **team):
     wiring = wire(game, TeamSettings(**team), discrete)
     models = [random_layers([wiring.input_size, 24, wiring.output_size], seed) for seed in range(wiring.models)]
     return LearnedPolicy(game.settings, wiring, models, provenance={"note": "random"})
+
+
+def random_set_policy():
+    game = make_game("soccer", "planar")
+    wiring = wire(game, TeamSettings(features="mirrored"), True)
+    own, other = features_for(game.settings, wiring.team).blocks
+    encoders = {name: random_layers([other, 12, 6], seed) for seed, name in enumerate(SETS)}
+    layers = random_layers([own + 12, 24, wiring.output_size])
+    return LearnedPolicy(game.settings, wiring, [layers], encoders=encoders, masked=True)
 
 
 def endings(game, policy, seeds):
@@ -101,6 +110,26 @@ def test_an_episode_depends_on_its_seed_alone_also_after_saving(tmp_path, name, 
     assert len(alone) == 12
 
 
+def test_a_set_network_pools_any_number_of_players_in_any_order():
+    rng, layers, encoders = np.random.default_rng(0), random_layers([4 + 6, 3]), [random_layers([5, 3], n) for n in (1, 2)]
+    own, sets = rng.normal(size=(9, 4)).astype("f"), [rng.normal(size=(9, k, 5)).astype("f") for k in (0, 4)]
+    pooled = [(members @ weight.T + bias).max(axis=1, initial=0) for members, [(weight, bias)] in zip(sets, encoders, strict=True)]
+    network = Network(layers, "relu", False, encoders)
+    np.testing.assert_allclose(network(own, sets), np.hstack([own, *pooled]) @ layers[0][0].T + layers[0][1], atol=1e-5)
+    assert network(own, [members[:, ::-1] for members in sets]).tobytes() == network(own, sets).tobytes()
+
+
+@pytest.mark.parametrize(("home", "away"), [(2, 2), (1, 3), (4, 1)])
+def test_a_saved_set_policy_plays_teams_of_any_size_as_before(tmp_path, home, away):
+    policy, settings = random_set_policy(), {"home": home, "away": away, "time_limit": 10}
+    policy.save(tmp_path / "team.safetensors")
+    loaded = load_policy(tmp_path / "team.safetensors")
+    assert (loaded.weights.architecture, loaded.weights.masked) == ("sets", True)
+    alone = endings(make_game("soccer", "planar", **settings), policy, range(3))
+    assert endings(make_game("soccer", "planar", 3, **settings), loaded, range(3)) == alone
+    assert len(alone) == 3
+
+
 def test_a_version_1_file_plays_as_it_always_did(tmp_path):
     policy, game = load_policy(version_1_file(tmp_path / "old.safetensors")), make_game("classic-keepaway", worlds=30)
     policy.join(game)
@@ -114,7 +143,7 @@ def test_a_version_1_file_plays_as_it_always_did(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda header, arrays: header.update(version=2), "version 2 policy, newer than this release"),
+        (lambda header, arrays: header.update(version=3), "version 3 policy, newer than this release"),
         (lambda header, arrays: header.pop("version"), "no format version"),
         (lambda header, arrays: header.update(format="checkpoint"), "is not a robosoccer policy"),
         (lambda header, arrays: header.pop("wiring"), "wiring: is missing"),
@@ -122,7 +151,9 @@ def test_a_version_1_file_plays_as_it_always_did(tmp_path):
         (lambda header, arrays: header["wiring"].update(macros=[[0.0]]), "macros are not actions"),
         (lambda header, arrays: header["wiring"]["team"].update(shared=False), "1 networks where its team needs 3"),
         (lambda header, arrays: header["wiring"]["team"].update(meta_state=2), "takes 26 inputs"),
-        (lambda header, arrays: header["wiring"]["team"].update(features="egocentric"), "need the free kick"),
+        (lambda header, arrays: header["wiring"]["team"].update(features="egocentric"), "classic-keepaway has 'raw' or 'scaled'"),
+        (lambda header, arrays: header.update(version=2, architecture="sets"), "not those of the sets architecture"),
+        (lambda header, arrays: header.update(version=2, architecture="lstm"), "unknown architecture 'lstm'"),
         (lambda header, arrays: arrays["0.1.weight"].fill(np.nan), "layer 1 of network 0 holds NaN"),
         (lambda header, arrays: arrays.update({"0.1.weight": np.eye(3, 5, dtype="f")}), "takes 4 inputs"),
         (lambda header, arrays: arrays.update({"0.1.bias": np.zeros(3)}), "not float32"),
@@ -155,8 +186,10 @@ def test_a_policy_plays_another_field_but_not_another_game_or_line_up(tmp_path):
     assert len(play(make_game("classic-keepaway", size=25), policy, [0])) == 1
     with pytest.raises(RobosoccerError, match="is a policy for classic-keepaway, not for free-kick"):
         policy.join(make_game("free-kick", "planar"))
-    with pytest.raises(RobosoccerError, match="is a policy for 3 v 2, not for 4 v 3"):
+    with pytest.raises(RobosoccerError, match="a team of 3, not of 4; it learned with --game.keepers 3 --game.takers 2$"):
         policy.join(make_game("classic-keepaway", keepers=4, takers=3, size=25))
+    with pytest.raises(RobosoccerError, match="observations of 13 numbers, not of 15; it learned with --game.takers 2$"):
+        policy.join(make_game("classic-keepaway", takers=3))
 
 
 def test_plugin_names_in_a_file_are_dropped(tmp_path):
@@ -169,10 +202,12 @@ def test_playing_imports_no_torch(tmp_path):
     code = """
 import sys
 from robosoccer.games.catalog import make_game
-from robosoccer.games.game import Outcome
 from robosoccer.games.play import play
 from robosoccer.policies.catalog import load_policy
-policy = load_policy(sys.argv[1])
-assert play(make_game(policy.game), policy, [0]) and "torch" not in sys.modules
+for policy in map(load_policy, sys.argv[1:]):
+    assert play(make_game(policy.game, policy.game.engines[-1]), policy, [0])
+assert "torch" not in sys.modules
 """
-    subprocess.run([sys.executable, "-c", code, version_1_file(tmp_path / "team.safetensors")], check=True)
+    random_set_policy().save(tmp_path / "sets.safetensors")
+    files = version_1_file(tmp_path / "team.safetensors"), tmp_path / "sets.safetensors"
+    subprocess.run([sys.executable, "-c", code, *files], check=True)

@@ -12,9 +12,9 @@ TEAMS = {
 }
 
 
-def test_there_are_two_for_each_game_and_they_are_what_their_names_say():
-    assert learned_names() == sorted(f"{game}/{team}" for game, teams in TEAMS.items() for team in teams)
-    for name in learned_names():
+def test_the_papers_teams_are_built_in_and_are_what_their_names_say():
+    for name in (f"{game}/{team}" for game, teams in TEAMS.items() for team in teams):
+        assert name in learned_names()
         wiring = load_policy(name).wiring
         assert (wiring.joint, wiring.models) == ("joint" in name, 3 if "heterogeneous" in name else 1)
 

@@ -113,8 +113,8 @@ class CompiledTD3(TD3):
         return {name: self.logger.name_to_value[f"train/{name}"] for name in names}
 
     def scale_rates(self, acting_share: float, critic_share: float) -> None:
-        for (name, optimizer), share in zip(self.optimizers().items(), (acting_share, critic_share), strict=True):
-            rate = self.rules[f"{name}_rate"] = share * getattr(self.settings, f"{name}_rate")
+        for (name, optimizer), part in zip(self.optimizers().items(), (acting_share, critic_share), strict=True):
+            rate = self.rules[f"{name}_rate"] = part * getattr(self.settings, f"{name}_rate")
             update_learning_rate(optimizer, rate)
 
     def warm_up(self) -> None:
