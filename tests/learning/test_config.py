@@ -29,7 +29,9 @@ def test_a_preset_is_what_its_name_says_and_survives_being_saved(name):
     assert (config.team.wrapper == "joint") == ("joint" in name)
     assert config.team.shared == ("heterogeneous" not in name)
     if config.learner.algorithm == "ppo":
-        assert config.learner.critic == {"ippo": "own", "mappo": "central"}.get(name.split("/")[1], config.learner.critic)
+        assert config.learner.critic == {"ippo": "own", "mappo": "central"}.get(
+            name.split("/")[1], config.learner.critic
+        )
     else:
         assert "ppo" not in name
         assert config.learner.discrete == ("dqn" in name or "keepaway" in name)

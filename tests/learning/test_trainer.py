@@ -1,6 +1,5 @@
 import errno
 import os
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -16,9 +15,9 @@ from robosoccer.games.catalog import make_game
 from robosoccer.games.play import play, scores
 from robosoccer.learning.config import load_config
 from robosoccer.learning.learners.learner import Diverged
-from robosoccer.learning.validation import VALIDATION_SEEDS
 from robosoccer.learning.run_folder import read_run
 from robosoccer.learning.trainer import resume, train
+from robosoccer.learning.validation import VALIDATION_SEEDS
 from robosoccer.policies.catalog import load_policy
 from tests.learning.tiny_runs import ctrl_c, during_step, results, tiny
 
@@ -94,7 +93,9 @@ def test_a_second_ctrl_c_does_not_save_half_a_step(unbroken, tmp_path, monkeypat
 
 @pytest.mark.parametrize("algorithm", ["dqn", "ppo"])
 def test_after_kill_9_resume_ends_as_an_unbroken_run_does(tmp_path, algorithm):
-    config = tiny({"preset": "classic-keepaway/heterogeneous", "learner.algorithm": algorithm}, train={"checkpoint_seconds": 0})
+    config = tiny(
+        {"preset": "classic-keepaway/heterogeneous", "learner.algorithm": algorithm}, train={"checkpoint_seconds": 0}
+    )
     (tmp_path / "tiny.toml").write_text(config.to_toml())
     code = """
 import sys

@@ -111,9 +111,16 @@ def test_an_episode_depends_on_its_seed_alone_also_after_saving(tmp_path, name, 
 
 
 def test_a_set_network_pools_any_number_of_players_in_any_order():
-    rng, layers, encoders = np.random.default_rng(0), random_layers([4 + 6, 3]), [random_layers([5, 3], n) for n in (1, 2)]
+    rng, layers, encoders = (
+        np.random.default_rng(0),
+        random_layers([4 + 6, 3]),
+        [random_layers([5, 3], n) for n in (1, 2)],
+    )
     own, sets = rng.normal(size=(9, 4)).astype("f"), [rng.normal(size=(9, k, 5)).astype("f") for k in (0, 4)]
-    pooled = [(members @ weight.T + bias).max(axis=1, initial=0) for members, [(weight, bias)] in zip(sets, encoders, strict=True)]
+    pooled = [
+        (members @ weight.T + bias).max(axis=1, initial=0)
+        for members, [(weight, bias)] in zip(sets, encoders, strict=True)
+    ]
     network = Network(layers, "relu", False, encoders)
     np.testing.assert_allclose(network(own, sets), np.hstack([own, *pooled]) @ layers[0][0].T + layers[0][1], atol=1e-5)
     assert network(own, [members[:, ::-1] for members in sets]).tobytes() == network(own, sets).tobytes()
@@ -151,7 +158,10 @@ def test_a_version_1_file_plays_as_it_always_did(tmp_path):
         (lambda header, arrays: header["wiring"].update(macros=[[0.0]]), "macros are not actions"),
         (lambda header, arrays: header["wiring"]["team"].update(shared=False), "1 networks where its team needs 3"),
         (lambda header, arrays: header["wiring"]["team"].update(meta_state=2), "takes 26 inputs"),
-        (lambda header, arrays: header["wiring"]["team"].update(features="egocentric"), "classic-keepaway has 'raw' or 'scaled'"),
+        (
+            lambda header, arrays: header["wiring"]["team"].update(features="egocentric"),
+            "classic-keepaway has 'raw' or 'scaled'",
+        ),
         (lambda header, arrays: header.update(version=2, architecture="sets"), "not those of the sets architecture"),
         (lambda header, arrays: header.update(version=2, architecture="lstm"), "unknown architecture 'lstm'"),
         (lambda header, arrays: arrays["0.1.weight"].fill(np.nan), "layer 1 of network 0 holds NaN"),
@@ -186,9 +196,13 @@ def test_a_policy_plays_another_field_but_not_another_game_or_line_up(tmp_path):
     assert len(play(make_game("classic-keepaway", size=25), policy, [0])) == 1
     with pytest.raises(RobosoccerError, match="is a policy for classic-keepaway, not for free-kick"):
         policy.join(make_game("free-kick", "planar"))
-    with pytest.raises(RobosoccerError, match="a team of 3, not of 4; it learned with --game.keepers 3 --game.takers 2$"):
+    with pytest.raises(
+        RobosoccerError, match="a team of 3, not of 4; it learned with --game.keepers 3 --game.takers 2$"
+    ):
         policy.join(make_game("classic-keepaway", keepers=4, takers=3, size=25))
-    with pytest.raises(RobosoccerError, match="observations of 13 numbers, not of 15; it learned with --game.takers 2$"):
+    with pytest.raises(
+        RobosoccerError, match="observations of 13 numbers, not of 15; it learned with --game.takers 2$"
+    ):
         policy.join(make_game("classic-keepaway", takers=3))
 
 
