@@ -1,15 +1,20 @@
 """`train` and `watch` as the commands and `robosoccer.NAME` offer them. The other commands need no such layer."""
 
 from collections.abc import Callable, Mapping
+from copy import deepcopy
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.files import user_path
+from robosoccer.core.interrupts import Interrupts
 from robosoccer.core.settings import checked, overridden
+from robosoccer.games.game import Game
 from robosoccer.games.play import Episode, Policy
-from robosoccer.games.settings import GameSettings
+from robosoccer.games.registry import changed_settings, engine_for, settings_table
+from robosoccer.games.settings import GameSettings, without_plugins
 from robosoccer.learning.config import Config, load_config
 from robosoccer.learning.metrics import MetricsRow
 
@@ -86,33 +91,58 @@ def watch(
     seed: int | None = None,
     engine: str | None = None,
     game: str | GameSettings | Mapping[str, Any] | None = None,
+    against: str | Path | Policy | None = None,
     progress: bool = False,
+    on_start: "Callable[[Recording], None] | None" = None,
     on_episode: Callable[[Episode], None] | None = None,
     **presentation: Any,
 ) -> "Recording":
     """Play a policy or a recording into the files that are named or, with none, in a window.
 
-    `source` and `game` are as for `evaluate`. The other keywords are `size`, `fps`, `speed` and `camera`.
+    `source`, `game` and `against` are as for `evaluate`. The other keywords are `size`, `fps`, `speed` and `camera`.
+    `on_start` hears what is to be played, as a recording with no episodes yet.
     """
     from robosoccer.policies.catalog import load_policy
     from robosoccer.viewer import watch as viewer
+    from robosoccer.viewer.outputs import Presentation, Viewing
     from robosoccer.viewer.recording.storage import meant_as_recording
     from robosoccer.viewer.recording.takes import Recording
-    from robosoccer.viewer.video import Presentation
 
-    options: dict[str, Any] = {"video": video, "record": record, "plot": plot, "episodes": episodes}
-    options |= {"presentation": checked(Presentation, presentation), "progress": progress}
-    if isinstance(source, str | Path) and not meant_as_recording(user_path(source)):
-        source = load_policy(source)
-    if not isinstance(source, str | Path | Recording):
-        from robosoccer.evaluation.evaluate import settings_for
+    checked(Presentation, presentation := {name: value for name, value in presentation.items() if value is not None})
+    viewing = checked(
+        Viewing, {"video": video, "record": record, "plot": plot, "episodes": episodes, "seed": seed} | presentation
+    )
+    if isinstance(source, str | Path):
+        source = user_path(source) if meant_as_recording(user_path(source)) else load_policy(source)
+    if not isinstance(source, Path | Recording):
+        takes, count = viewer.played(*_game_to_watch(source, game, against, engine), source, viewing)
+    elif game or against is not None or engine is not None:
+        raise RobosoccerError("a recording has been played already, so --engine, --against and --game.KEY do not apply")
+    else:
+        takes, count = viewer.recorded(source, viewing)
+    with Interrupts():
+        return viewer.show(takes, count, viewing, progress, on_start, on_episode)
 
-        settings = settings_for(source, game)
-        return viewer.watch(source, settings, engine=engine, seed=seed or 0, on_episode=on_episode, **options)
-    if engine or game:
-        raise RobosoccerError("a recording has been played already, so --engine and --game.KEY do not apply")
-    recording = viewer.replay(source, seed=seed, **options)
-    if on_episode:
-        for take in recording.takes:
-            on_episode(take.episode)
-    return recording
+
+def _game_to_watch(
+    policy: Policy, game: Any, against: str | Path | Policy | None, engine: str | None
+) -> "tuple[Callable[[], Game], Callable[[Game], Recording]]":
+    """How to open the game, and how to begin its recording once it is open."""
+    from robosoccer.evaluation.evaluate import name_of, settings_for, trained_with
+    from robosoccer.games.catalog import make_game
+    from robosoccer.viewer.lineup import Lineup
+    from robosoccer.viewer.recording.takes import Recording
+
+    settings = settings_for(policy, game, against)
+    opponent = None if isinstance(against, str | Path) else deepcopy(policy) if against is policy else against
+
+    def begin(opened: Game) -> Recording:
+        named = {"against": name_of(opponent)} if opponent else {}
+        table, changed = settings_table(opened.settings) | named, changed_settings(opened.settings) | named
+        lineup, other = Lineup.of(opened.spec), table.get("opponents") or table["against"]
+        before = trained_with(policy, table)
+        return Recording(
+            without_plugins(table), opened.engine_name, name_of(policy), lineup, [], other, changed, before
+        )
+
+    return partial(make_game, settings, engine_for(settings, engine), against=opponent), begin

@@ -16,6 +16,7 @@ from scipy.spatial import ConvexHull
 
 from robosoccer.core import field, nao
 from robosoccer.core.assets import asset
+from robosoccer.viewer.render.arms import SHOULDER, UPPER_ARM
 
 MATERIALS = {
     "shell": (0.95, 0.95, 0.96),
@@ -26,7 +27,6 @@ MATERIALS = {
     "team": (0.15, 0.42, 0.92),  # the viewer puts each robot's own colour in its place
 }
 X, Y, Z = np.eye(3)
-ARM_Y = 0.108
 
 
 class Shape(NamedTuple):
@@ -117,9 +117,18 @@ def head():
     ]
 
 
-def arm():
-    shoulder = (0, ARM_Y - 0.005, 0.094)
+def shoulder():
+    centre = np.subtract(SHOULDER, 0.005 * Y)
     cap = [(0.038 * np.sin(angle), 0, *[round(0.038 * np.cos(angle), 6)] * 2) for angle in np.linspace(0, np.pi / 2, 5)]
+    return [
+        rod("joint", (0, 0.05, 0.092), (0, 0.09, 0.096), 0.022, sides=8),
+        blob("shell", centre, (0.034, 0.034, 0.034)),
+        loft("team", cap, at=centre, axis=(0, 0.55, 0.83)),
+    ]
+
+
+def left_arm():
+    """The upper arm and the forearm, hanging from the shoulder and from the elbow."""
     upper = [(0.002, 0, 0.018, 0.018), (0.025, 0, 0.025, 0.023), (0.085, 0, 0.028, 0.025)]
     fore = [
         (-0.092, 0.012, 0, 0),
@@ -129,18 +138,14 @@ def arm():
         (-0.006, 0, 0.016, 0.016),
     ]
     fingers = [
-        blob("joint", (x, ARM_Y + y, -0.104), (0.007, 0.007, 0.021), sides=5, layers=3)
+        blob("joint", (x, y, -0.104), (0.007, 0.007, 0.021), sides=5, layers=3)
         for x, y in ((0.004, 0.005), (0.019, 0.005), (0.020, -0.008))
     ]
-    return [
-        rod("joint", (0, 0.05, 0.092), (0, 0.09, 0.096), 0.022, sides=8),
-        blob("shell", shoulder, (0.034, 0.034, 0.034)),
-        loft("team", cap, at=shoulder, axis=(0, 0.55, 0.83)),
-        loft("shell", upper, sides=10, at=(0, ARM_Y, 0)),
-        blob("joint", (0, ARM_Y, -0.002), (0.021, 0.021, 0.019), sides=8, layers=4),
-        loft("shell", fore, sides=10, at=(0, ARM_Y, 0)),
-        *fingers,
-    ]
+    elbow = blob("joint", (0, 0, 0), (0.021, 0.021, 0.019), sides=8, layers=4)
+    return {
+        "UpperArm": [loft("shell", upper, sides=10, at=(0, 0, -UPPER_ARM))],
+        "Forearm": [elbow, loft("shell", fore, sides=10), *fingers],
+    }
 
 
 def torso():
@@ -161,8 +166,8 @@ def torso():
         loft("joint", [(-0.045, 0, 0.036, 0.042), (-0.015, 0, 0.038, 0.044)], squareness=2.6),
         loft("shell", [*pelvis, (-0.034, 0, 0, 0)], squareness=2.6),
         *head(),
-        *arm(),
-        *mirrored(arm()),
+        *shoulder(),
+        *mirrored(shoulder()),
     ]
 
 
@@ -213,9 +218,9 @@ def left_leg():
 
 
 def robot():
-    leg = left_leg()
-    left = {f"L{name}": shapes for name, shapes in leg.items()}
-    return {"Torso": torso(), **left, **{f"R{name}": mirrored(shapes) for name, shapes in leg.items()}}
+    limbs = left_leg() | left_arm()
+    left = {f"L{name}": shapes for name, shapes in limbs.items()}
+    return {"Torso": torso(), **left, **{f"R{name}": mirrored(shapes) for name, shapes in limbs.items()}}
 
 
 def goal():

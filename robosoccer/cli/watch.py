@@ -2,10 +2,6 @@
 
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from robosoccer.games.play import Episode
 
 SECTIONS = ("game",)
 
@@ -21,6 +17,7 @@ def _size(text: str) -> tuple[int, int]:
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("source", metavar="POLICY|RECORDING", help="a run folder, a policy file, a built-in name or a recording")
+    add("--against", metavar="POLICY", help="the other side's policy (default: the game's, or that of training)")
     add("--video", metavar="FILE", help="write an .mp4 or .gif instead of opening a window")
     add("--record", metavar="FILE", help="write a recording (.npz) instead of opening a window")
     add("--plot", metavar="FILE", help="write a top-down .png, .svg or .pdf instead of opening a window")
@@ -29,23 +26,29 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--engine", metavar="bullet|planar", help="for the NAO games (default: bullet)")
     add("--size", type=_size, metavar="WxH", help="of the window or video (default: 1280x720; 640x360 for a GIF)")
     add("--fps", type=float, metavar="N", help="a video's frames a second (default: 25; 12.5 for a GIF)")
-    add("--speed", type=float, default=1.0, metavar="X", help="2 is twice as fast as real time (default: 1)")
-    add("--camera", default="broadcast", metavar="broadcast|still|top", help="default: broadcast")
+    add("--speed", type=float, metavar="X", help="2 is twice as fast as real time (default: 1)")
+    add("--camera", metavar="broadcast|still|top", help="default: broadcast on bullet, otherwise top")
 
 
-def _report(episode: "Episode") -> None:
-    passes = f"{episode.passes} pass{'' if episode.passes == 1 else 'es'}"
-    print(f"seed {episode.seed}: {episode.outcome} after {episode.duration_s:.1f} s, {passes}", flush=True)
+def _say(*lines: str) -> None:
+    for line in lines:
+        print(line, flush=True)
 
 
 def run(arguments: Namespace) -> None:
     from robosoccer.api import watch
-    from robosoccer.viewer.video import Presentation
+    from robosoccer.viewer.lineup import summary
+    from robosoccer.viewer.outputs import Viewing
 
     given = vars(arguments)
-    options = {name: given[name] for name in (*_FILES, "episodes", "seed", "engine", *Presentation.model_fields)}
-    changes = {key.removeprefix("game."): value for key, value in arguments.overrides.items()}
-    watch(arguments.source, game=changes, progress=True, on_episode=_report, **options)
+    watch(
+        arguments.source,
+        game={key.removeprefix("game."): value for key, value in arguments.overrides.items()},
+        progress=True,
+        on_start=lambda recording: _say(*recording.notes()),
+        on_episode=lambda episode: _say(summary(episode)),
+        **{name: given[name] for name in ("engine", "against", *Viewing.model_fields)},
+    )
     for name in _FILES:
         if given[name]:
             print(f"wrote {given[name]}")

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 from robosoccer.viewer.recording.takes import Frames, Recording, Take
 from robosoccer.viewer.render.camera import CAMERAS, Camera
-from robosoccer.viewer.render.parts import Scene
-from robosoccer.viewer.render.timeline import OUTCOME_TIME, Director
+from robosoccer.viewer.render.parts import Parts
+from robosoccer.viewer.render.timeline import BANNER_TIME, Timeline, holds
 from robosoccer.viewer.window import Window, steered
 
 SEEK = 2.0  # s
 SPEEDS = (0.05, 64.0)  # the slowest and the fastest
+VIEWS = (*CAMERAS, "free")
 HELP = "Space pause   , . step   \u2190 \u2192 0-9 seek   \u2191 \u2193 speed   N P episode   C camera   Q quit"
 
 _FRAME_TIME = {False: 1 / 60, True: 1 / 20}  # s, playing and paused
@@ -21,8 +22,7 @@ class Playback:
 
     def __init__(self, recording: Recording, more: Iterator[Take], speed: float = 1.0, view: str = "broadcast") -> None:
         self.recording, self._more = recording, more
-        self.views = (*CAMERAS, "free") if recording.articulated else ("top", "free")
-        self.speed, self.view = speed, view if view in self.views else "top"
+        self.speed, self.view = speed, view
         self.take, self.time = 0, float(recording.takes[0].frames.time[0])
         self.paused = self.quit = False
         self.finished = False  # the last episode's outcome has had its time
@@ -36,11 +36,16 @@ class Playback:
         """Let this much wall time pass."""
         if self.paused:
             return
-        if self.time < self.frames.time[-1]:
-            self._seek(self.time + seconds * self.speed)
+        hold = next(time for time in holds(self.recording, self.take) if time >= self.time)
+        if self.time < hold:
+            self._seek(min(self.time + seconds * self.speed, hold))
             return
         self._lingered += seconds * max(self.speed, 1.0)
-        if self._lingered >= OUTCOME_TIME:
+        if self._lingered < BANNER_TIME:
+            return
+        if hold < self.frames.time[-1]:
+            self._seek(hold + 1e-3)
+        else:
             self.finished = not self._go_to(self.take + 1)
 
     def press(self, key: str) -> None:
@@ -64,7 +69,7 @@ class Playback:
             case "n" | "p":
                 self._go_to(self.take + 1 if key == "n" else max(self.take - 1, 0))
             case "c":
-                self.view = self.views[(self.views.index(self.view) + 1) % len(self.views)]
+                self.view = VIEWS[(VIEWS.index(self.view) + 1) % len(VIEWS)]
             case "q":
                 self.quit = True
             case _ if key.isascii() and key.isdigit():
@@ -90,12 +95,12 @@ class Playback:
 
 def play_in_window(window: Window, playback: Playback, close_at_end: bool) -> None:
     """Pace `playback` by the wall clock until the user quits or closes the window."""
-    director = Director(playback.recording)
-    window.load(Scene(playback.recording.stage, playback.recording.articulated))
+    timeline = Timeline(playback.recording)
+    window.load(Parts(playback.recording.lineup, playback.recording.articulated))
     camera: Camera | None = None
     while not (playback.quit or (close_at_end and playback.finished)):
         began, first = time.monotonic(), camera is None
-        snapshot, directed, caption = director.moment(playback.take, playback.time, playback.view, window.lens)
+        snapshot, directed, caption = timeline.moment(playback.take, playback.time, playback.view, window.lens)
         camera = camera if camera and playback.view == "free" else directed
         done = window.show(snapshot, camera, caption._replace(footer=(playback.status(), HELP)))
         if done is None:

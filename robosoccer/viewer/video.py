@@ -2,26 +2,24 @@
 
 import contextlib
 import math
+import os
 import subprocess
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Annotated, Literal
 
 import imageio_ffmpeg
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
 
 from robosoccer.core.errors import RobosoccerError
-from robosoccer.core.files import replacing
-from robosoccer.core.settings import Settings
-from robosoccer.viewer.outputs import check_video_path
+from robosoccer.core.files import replacing_own
+from robosoccer.core.progress import progress_bar
+from robosoccer.viewer.outputs import Presentation
 from robosoccer.viewer.picture import Painter, check_size
-from robosoccer.viewer.progress import tracked
 from robosoccer.viewer.recording.takes import Recording
-from robosoccer.viewer.render.parts import Scene
-from robosoccer.viewer.render.timeline import OUTCOME_TIME, Director
+from robosoccer.viewer.render.parts import Parts
+from robosoccer.viewer.render.timeline import BANNER_TIME, Timeline, holds
 
 SIZES = {".mp4": (1280, 720), ".gif": (640, 360)}
 RATES = {".mp4": 25.0, ".gif": 12.5}  # frames a second; both fall on recorded frames
@@ -29,28 +27,36 @@ MAX_GIF_RATE = 50.0  # browsers slow a faster GIF down to 10
 
 # yuv420p plays everywhere. Players assume BT.709 colours for HD, which is not what ffmpeg converts to by default.
 _H264 = (
-    "-vf scale=out_color_matrix=bt709 -pix_fmt yuv420p -colorspace bt709 -c:v libx264 -preset veryfast -crf 19 "
+    "-vf scale=out_color_matrix=bt709 -pix_fmt yuv420p -colorspace bt709 -c:v libx264 -preset veryfast -crf 21 "
     "-movflags +faststart -f mp4"
 )
 _PALETTE_SAMPLES = 12
+_MOST_HURRIED = 2.0  # a faster video shortens its banners no further, so that they can be read
 
 
-class Presentation(Settings):
-    """How a game is shown, in a video or in the window."""
+def find_ffmpeg() -> str:
+    """The ffmpeg that IMAGEIO_FFMPEG_EXE names or else the one of imageio-ffmpeg, once it has been seen to run."""
+    try:
+        program = imageio_ffmpeg.get_ffmpeg_exe()
+    except RuntimeError:
+        raise RobosoccerError("cannot find ffmpeg; install it, or set IMAGEIO_FFMPEG_EXE to its path") from None
+    try:
+        said = subprocess.run([program, "-version"], capture_output=True, stdin=subprocess.DEVNULL, timeout=60)
+        if said.stdout.startswith(b"ffmpeg"):
+            return program
+        cause = _first_line(said.stderr) or "it is not ffmpeg"
+    except (OSError, subprocess.TimeoutExpired) as error:
+        cause = getattr(error, "strerror", "it does not answer")
+    origin = ", which IMAGEIO_FFMPEG_EXE names" * ("IMAGEIO_FFMPEG_EXE" in os.environ)
+    raise RobosoccerError(f"cannot run ffmpeg at {program}{origin}: {cause}")
 
-    size: tuple[int, int] | None = None
-    """Width and height in pixels. By default 1280 by 720, and 640 by 360 for a GIF."""
-    fps: Annotated[float, Field(ge=1, le=120)] | None = None
-    """A video's frames a second. By default 25, and 12.5 for a GIF."""
-    speed: Annotated[float, Field(ge=0.05, le=64)] = 1.0
-    """Game seconds to a second shown."""
-    camera: Literal["broadcast", "still", "top"] = "broadcast"
-    """Following play, standing still where it sees the whole episode, or from above."""
+
+def _first_line(output: bytes) -> str:
+    return output.decode(errors="replace").strip().partition("\n")[0][:200]
 
 
 def video_format(path: Path, presentation: Presentation) -> tuple[int, int, float]:
     """The width, height and frame rate that `path` would have. Raises if it cannot be written so."""
-    check_video_path(path)
     suffix = path.suffix.lower()
     (width, height), fps = presentation.size or SIZES[suffix], presentation.fps or RATES[suffix]
     check_size(width, height)
@@ -67,35 +73,41 @@ def write_video(
     """Every episode of `recording`, one after another. Frames stream to the file, so length costs no memory."""
     shown = presentation or Presentation()
     width, height, fps = video_format(path, shown)
-    painter, director = Painter(Scene(recording.stage, recording.articulated), width, height), Director(recording)
-    moments = _moments(recording, fps, shown.speed)
+    painter, timeline = Painter(Parts(recording.lineup, recording.articulated), width, height), Timeline(recording)
+    moments, view = _moments(recording, fps, shown.speed), shown.view(recording.articulated)
 
-    def pictures(chosen: Sequence[tuple[int, float]]) -> Iterator[NDArray[np.uint8]]:
+    def pictures(chosen: Sequence[tuple[int, float]], advance: Callable[[], None]) -> Iterator[NDArray[np.uint8]]:
         for index, moment in enumerate(chosen):
             if index == 0 or moment != chosen[index - 1]:
-                picture = painter.paint(*director.moment(*moment, shown.camera, painter.lens))
+                picture = painter.paint(*timeline.moment(*moment, view, painter.lens))
             yield picture
+            advance()
 
     source = f"-f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {fps} -i -".split()
-    with replacing(path) as scratch, tempfile.TemporaryDirectory() as folder:
+    with replacing_own(path) as scratch, tempfile.TemporaryDirectory() as folder:
         options = _H264.split()
         if path.suffix.lower() == ".gif":
             # One palette for the whole film, and no dithering: flat grass then costs almost nothing.
             palette = Path(folder, "palette.png")
             samples = [moments[round(index)] for index in np.linspace(0, len(moments) - 1, _PALETTE_SAMPLES)]
-            _encode(pictures(samples), [*source, "-vf", "palettegen=max_colors=128", "-update", "1"], palette)
+            samples += [(0, time) for time in holds(recording, 0)[:3]]  # for the colours of the banners
+            _encode(
+                pictures(samples, lambda: None), [*source, "-vf", "palettegen=max_colors=128", "-update", "1"], palette
+            )
             options = ["-i", str(palette), "-lavfi", "paletteuse=dither=none:diff_mode=rectangle", "-f", "gif"]
-        _encode(tracked(pictures(moments), len(moments), "Drawing", progress), [*source, *options], scratch)
+        with progress_bar("frames", len(moments), progress) as advance:
+            _encode(pictures(moments, advance), [*source, *options], scratch)
 
 
 def _moments(recording: Recording, fps: float, speed: float) -> list[tuple[int, float]]:
     """The episode and the time in it of each frame of the video."""
-    moments = []
+    moments, step = [], speed / fps
     for number, take in enumerate(recording.takes):
-        start, end = float(take.frames.time[0]), float(take.frames.time[-1])
-        count = math.ceil((end - start) * fps / speed - 1e-6)
-        moments += [(number, start + frame * speed / fps) for frame in range(count)]
-        moments += [(number, end)] * math.ceil(OUTCOME_TIME * fps / max(speed, 1.0))
+        start = float(take.frames.time[0])
+        for end in holds(recording, number):
+            moments += [(number, start + frame * step) for frame in range(math.ceil((end - start) / step - 1e-6))]
+            moments += [(number, end)] * math.ceil(BANNER_TIME * fps / min(max(speed, 1.0), _MOST_HURRIED))
+            start = end + step
     return moments
 
 
@@ -108,9 +120,15 @@ def _encode(pictures: Iterable[NDArray[np.uint8]], options: Sequence[str], path:
             subprocess.Popen(command, stdin=subprocess.PIPE, stderr=log) as ffmpeg,
         ):
             assert ffmpeg.stdin
-            for picture in pictures:
-                ffmpeg.stdin.write(picture.data)
+            try:
+                for picture in pictures:
+                    ffmpeg.stdin.write(picture.data)
+                ffmpeg.communicate()
+            except BaseException as error:
+                if not isinstance(error, BrokenPipeError):
+                    ffmpeg.kill()  # or it would go on, and write its file after that was removed
+                    ffmpeg.communicate()
+                raise
         if ffmpeg.wait():
             log.seek(0)
-            reason = log.read().decode(errors="replace").strip().partition("\n")[0]
-            raise OSError(f"ffmpeg failed: {reason or ffmpeg.returncode}")
+            raise OSError(f"ffmpeg failed: {_first_line(log.read()) or ffmpeg.returncode}")

@@ -1,139 +1,96 @@
 """Watching a policy or a recording: in the window, or through the files that are asked for."""
 
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
-from typing import NamedTuple
+from typing import TypeAlias
 
 from robosoccer.core.errors import RobosoccerError
-from robosoccer.core.files import user_path
-from robosoccer.games.catalog import make_game
-from robosoccer.games.game import MAX_SEED
+from robosoccer.core.progress import progress_bar
+from robosoccer.games.game import MAX_SEED, Game
 from robosoccer.games.play import Episode, Policy
-from robosoccer.games.registry import engine_for
-from robosoccer.games.settings import GameSettings
-from robosoccer.viewer.outputs import check_recording_path
+from robosoccer.viewer.outputs import MAX_EPISODES, Viewing
 from robosoccer.viewer.playback import Playback, play_in_window
-from robosoccer.viewer.progress import tracked
 from robosoccer.viewer.recording.storage import load_recording, save_recording
-from robosoccer.viewer.recording.takes import Recording, Take
-from robosoccer.viewer.recording.takes import record as record_takes
-from robosoccer.viewer.video import Presentation, video_format, write_video
+from robosoccer.viewer.recording.takes import Recording, Take, record
+from robosoccer.viewer.video import find_ffmpeg, video_format, write_video
 from robosoccer.viewer.window import SIZE, Window
 
-MAX_EPISODES = 1000  # they are all kept in memory
+# Inside the block: a recording with no episodes yet, and the episodes, each played only when it is asked for.
+Source: TypeAlias = AbstractContextManager[tuple[Recording, Iterator[Take]]]
 
 
-class _Files(NamedTuple):
-    video: Path | None
-    record: Path | None
-    plot: Path | None
+def played(
+    open_game: Callable[[], Game], begin: Callable[[Game], Recording], policy: Policy, viewing: Viewing
+) -> tuple[Source, int]:
+    """New episodes, and how many. By default files hold one, and the window goes on until it is closed."""
+    count, first = viewing.episodes or (1 if viewing.files else MAX_EPISODES), viewing.seed or 0
+    if first + (viewing.episodes or 1) - 1 > MAX_SEED:
+        raise RobosoccerError(f"seeds must be from 0 to {MAX_SEED}")
 
-    @classmethod
-    def of(cls, *names: str | Path | None) -> "_Files":
-        return cls._make(None if name is None else user_path(name) for name in names)
+    @contextmanager
+    def source() -> Iterator[tuple[Recording, Iterator[Take]]]:
+        with closing(open_game()) as game:
+            policy.join(game)  # a policy that cannot play it is refused before anything is announced
+            yield begin(game), record(game, policy, range(first, min(first + count, MAX_SEED + 1)))
 
-    def check(self, presentation: Presentation, episodes: int) -> None:
-        if self.video:
-            video_format(self.video, presentation)
-        elif presentation.fps:
-            raise RobosoccerError("fps is a video's frame rate, but no video was asked for")
-        if self.record:
-            check_recording_path(self.record)
-        if self.plot:
-            from robosoccer.viewer.plot import check_plot  # matplotlib is slow to import
-
-            check_plot(self.plot, episodes)
-
-    def write(self, recording: Recording, presentation: Presentation, progress: bool) -> None:
-        if self.record:
-            save_recording(recording, self.record)
-        if self.plot:
-            from robosoccer.viewer.plot import write_plot
-
-            write_plot(recording, self.plot)
-        if self.video:
-            write_video(recording, self.video, presentation, progress)
+    return source(), count
 
 
-def watch(
-    policy: Policy,
-    settings: GameSettings,
-    *,
-    engine: str | None = None,
-    seed: int = 0,
-    episodes: int | None = None,
-    video: str | Path | None = None,
-    record: str | Path | None = None,
-    plot: str | Path | None = None,
-    presentation: Presentation | None = None,
-    progress: bool = False,
-    on_episode: Callable[[Episode], None] | None = None,
-) -> Recording:
-    """Play episodes from `seed` upwards, and write the files that are named or, with none, show them in the window.
-
-    By default files hold one episode, and the window goes on until it is closed.
-    """
-    files, shown = _Files.of(video, record, plot), presentation or Presentation()
-    count = _checked_count(episodes) or (1 if any(files) else MAX_EPISODES)
-    if not 0 <= seed <= MAX_SEED - (episodes or 1) + 1:
-        raise RobosoccerError(f"seeds must be from 0 to {MAX_SEED}, got {seed}")
-    engine = engine_for(settings, engine)
-    files.check(shown, count)
-    with ExitStack() as stack:
-        window = None if any(files) else stack.enter_context(closing(Window(shown.size or SIZE)))
-        game = stack.enter_context(closing(make_game(settings, engine)))
-        recording = Recording.begin(game, getattr(policy, "name", type(policy).__name__))
-
-        def takes() -> Iterator[Take]:
-            for take in record_takes(game, policy, range(seed, min(seed + count, MAX_SEED + 1))):
-                if on_episode:
-                    on_episode(take.episode)
-                yield take
-
-        if window:
-            recording.takes.append(next(more := takes()))
-            play_in_window(window, Playback(recording, more, shown.speed, shown.camera), episodes is not None)
-        else:
-            recording.takes.extend(tracked(takes(), count, "Playing", progress))
-    files.write(recording, shown, progress)
-    return recording
-
-
-def replay(
-    source: Recording | str | Path,
-    *,
-    seed: int | None = None,
-    episodes: int | None = None,
-    video: str | Path | None = None,
-    record: str | Path | None = None,
-    plot: str | Path | None = None,
-    presentation: Presentation | None = None,
-    progress: bool = False,
-) -> Recording:
-    """As `watch`, for episodes that were recorded: by default all of them, else `episodes` from the one with `seed`."""
-    files, shown = _Files.of(video, record, plot), presentation or Presentation()
-    if not isinstance(source, Recording):
-        path = user_path(source)
-        source = load_recording(path)
-        if files.record and files.record.exists() and files.record.samefile(path):
+def recorded(recording: Recording | Path, viewing: Viewing) -> tuple[Source, int]:
+    """Recorded episodes, and how many. By default all of them, else `episodes` from the one with `seed`."""
+    if isinstance(recording, Path):
+        path, recording = recording, load_recording(recording)
+        if viewing.record and viewing.record.exists() and viewing.record.samefile(path):
             raise RobosoccerError(f"{path} is the recording being read; choose another name")
-    seeds = [take.episode.seed for take in source.takes]
+    seed, seeds = viewing.seed, [take.episode.seed for take in recording.takes]
     if seed is not None and seed not in seeds:
         raise RobosoccerError(f"the recording has no seed {seed}; its seeds run from {min(seeds)} to {max(seeds)}")
-    takes = source.takes[0 if seed is None else seeds.index(seed) :]
-    if (_checked_count(episodes) or 0) > len(takes):
-        raise RobosoccerError(f"the recording has only {len(takes)} of the {episodes} episodes asked for")
-    recording = source._replace(takes=takes[:episodes])
-    files.check(shown, len(recording.takes))
-    if not any(files):
-        with closing(Window(shown.size or SIZE)) as window:
-            play_in_window(window, Playback(recording, iter(()), shown.speed, shown.camera), episodes is not None)
-    files.write(recording, shown, progress)
+    takes = recording.takes[0 if seed is None else seeds.index(seed) :][: viewing.episodes]
+    if (viewing.episodes or 0) > len(takes):
+        raise RobosoccerError(f"the recording has only {len(takes)} of the {viewing.episodes} episodes asked for")
+    return nullcontext((recording._replace(takes=[]), iter(takes))), len(takes)
+
+
+def show(
+    source: Source,
+    count: int,
+    viewing: Viewing,
+    progress: bool = False,
+    on_start: Callable[[Recording], None] | None = None,
+    on_episode: Callable[[Episode], None] | None = None,
+) -> Recording:
+    """Write the files that `viewing` names or, with none, open the window. Returns the episodes that were shown."""
+    viewing.check(count)
+    if viewing.video:
+        video_format(viewing.video, viewing)
+        find_ffmpeg()
+
+    def announced(take: Take) -> Take:
+        if on_episode:
+            on_episode(take.episode)
+        return take
+
+    opened = nullcontext() if viewing.files else closing(Window(viewing.size or SIZE))
+    with opened as window, source as (recording, takes):
+        if on_start:
+            on_start(recording)
+        more = map(announced, takes)
+        if window:
+            recording.takes.append(next(more))
+            playback = Playback(recording, more, viewing.speed, viewing.view(recording.articulated))
+            play_in_window(window, playback, close_at_end=viewing.episodes is not None)
+        else:
+            with progress_bar("episodes", count, progress) as advance:
+                for take in more:
+                    recording.takes.append(take)
+                    advance()
+    if viewing.record:
+        save_recording(recording, viewing.record)
+    if viewing.plot:
+        from robosoccer.viewer.plots.figure import write_plot  # matplotlib is slow to import
+
+        write_plot(recording, viewing.plot)
+    if viewing.video:
+        write_video(recording, viewing.video, viewing, progress)
     return recording
-
-
-def _checked_count(episodes: int | None) -> int | None:
-    if episodes is not None and not 1 <= episodes <= MAX_EPISODES:
-        raise RobosoccerError(f"episodes must be from 1 to {MAX_EPISODES}, got {episodes}")
-    return episodes

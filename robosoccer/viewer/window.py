@@ -16,12 +16,13 @@ from scipy.spatial.transform import Rotation
 
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.games.game import Snapshot, Spec
-from robosoccer.viewer.lineup import Stage
+from robosoccer.viewer.lineup import Lineup
 from robosoccer.viewer.picture import check_size
 from robosoccer.viewer.render import ground, overlay
-from robosoccer.viewer.render.camera import Camera, Follower, Lens
+from robosoccer.viewer.render.camera import Camera, Lens
 from robosoccer.viewer.render.overlay import Caption
-from robosoccer.viewer.render.parts import SUN, Scene
+from robosoccer.viewer.render.parts import SUN, Parts
+from robosoccer.viewer.render.timeline import LiveTimeline
 from robosoccer.viewer.window_process import CARD_DEPTH, Frame, Input, Setup
 
 SIZE = (1280, 720)
@@ -36,7 +37,7 @@ class NoDisplayError(RobosoccerError):
 
 
 class Window:
-    """Shows a scene through the cameras it is given, and reports keys and mouse moves."""
+    """Shows a parts through the cameras it is given, and reports keys and mouse moves."""
 
     def __init__(self, size: tuple[int, int] = SIZE, instead: str = "write a file with --video FILE.mp4") -> None:
         """Open an empty window, or raise NoDisplayError, which ends with the advice `instead`."""
@@ -46,7 +47,7 @@ class Window:
         # PyBullet's lens is fixed at 90 degrees. Robots would seem to lean near the sides of so wide a view.
         self.lens = Lens(size[0] / size[1], spread=1.0, tilt=np.radians(27), fill=0.72)
         self.is_open, self._rows = True, size[1]
-        self._scene: Scene | None = None
+        self._parts: Parts | None = None
         folder = tempfile.TemporaryDirectory(prefix="robosoccer-")
         command = [
             sys.executable,
@@ -64,26 +65,29 @@ class Window:
         patience.start()
         try:
             self._ask((size, ground.SURROUND))
+        except KeyboardInterrupt:
+            self.close()
+            raise
         finally:
             patience.cancel()
         if not self.is_open:
             raise NoDisplayError(instead)
 
-    def load(self, scene: Scene) -> None:
-        """Put the scene in the window. Call this once, before `show`."""
-        self._scene, arena = scene, scene.stage.arena
-        reach = np.hypot(arena.length, arena.width) if scene.articulated else 0.0
-        self._ask(Setup([scene.ground, *scene.parts], SUN, reach))
+    def load(self, parts: Parts) -> None:
+        """Put the parts in the window. Call this once, before `show`."""
+        self._parts, arena = parts, parts.lineup.arena
+        reach = np.hypot(arena.length, arena.width) if parts.articulated else 0.0
+        self._ask(Setup([parts.ground, *parts.meshes], SUN, reach))
 
     def show(self, snapshot: Snapshot, camera: Camera, caption: Caption) -> Input | None:
         """Draw one frame. None once the window has been closed."""
-        assert self._scene
-        frames = np.concatenate([np.eye(4)[None], self._scene.place(snapshot)])
+        assert self._parts
+        frames = np.concatenate([np.eye(4)[None], self._parts.place(snapshot)])
         poses = np.hstack([frames[:, :3, 3], Rotation.from_matrix(frames[:, :3, :3]).as_quat()])
         # The overlay is a set of small textured cards just in front of the eye, later ones a little nearer.
         axes, rows, columns = camera.axes(), self._rows, round(self._rows * self.lens.aspect)
         cards = []
-        for order, card in enumerate(overlay.cards(self._scene, snapshot, caption, camera, 1.0, columns, rows)):
+        for order, card in enumerate(overlay.cards(self._parts, snapshot, caption, camera, 1.0, columns, rows)):
             x, y = 2 * card.left + card.image.width - columns, rows - 2 * card.top - card.image.height
             centre = camera.eye() + CARD_DEPTH * (1 - 1e-4 * order) * np.array([x / rows, y / rows, 1]) @ axes
             cards.append((centre, card.image.size, card.image.tobytes()))
@@ -138,8 +142,8 @@ class LiveWindow:
     """
 
     def __init__(self, spec: Spec, size: tuple[int, int] = SIZE) -> None:
-        self._stage, self._window = Stage.of(spec), Window(size, instead="render to an RGB array instead")
-        self._follower, self._loaded = Follower(self._stage), False
+        self._lineup, self._window = Lineup.of(spec), Window(size, instead="render to an RGB array instead")
+        self._timeline, self._loaded = LiveTimeline(self._lineup), False
         self._free: Camera | None = None
         self._game_time, self._due, self._drawn = np.inf, 0.0, 0.0
 
@@ -152,15 +156,15 @@ class LiveWindow:
         if not self.is_open:
             return
         if not self._loaded:
-            self._window.load(Scene(self._stage, snapshot.joints is not None))
+            self._window.load(Parts(self._lineup, snapshot.joints is not None))
             self._loaded = True
         now, passed = time.monotonic(), snapshot.time - self._game_time
         self._due = max(self._due + passed, now - 0.5) if passed >= 0 else now
-        self._game_time, camera = snapshot.time, self._follower.follow(snapshot, self._window.lens)
+        self._game_time, (camera, caption) = snapshot.time, self._timeline.moment(snapshot, outcome, self._window.lens)
         if now > self._due + 0.05 and now < self._drawn + 0.1 and not outcome:
             return
         time.sleep(max(self._due - now, 0))
-        if done := self._window.show(snapshot, self._free or camera, Caption(outcome=outcome)):
+        if done := self._window.show(snapshot, self._free or camera, caption):
             self._free = None if "c" in done.keys else steered(self._free or camera, done) or self._free
             if "q" in done.keys:
                 self.close()

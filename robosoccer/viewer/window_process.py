@@ -45,7 +45,7 @@ class Input(NamedTuple):
     aspect: float
 
 
-class _Screen:
+class _BulletWindow:
     def __init__(self, size: tuple[int, int], background: Colour, folder: Path) -> None:
         from robosoccer.engines.bullet.client import pybullet
 
@@ -168,12 +168,12 @@ def serve() -> None:
 
     try:
         size, background = pickle.load(sys.stdin.buffer)
-        screen = _Screen(size, background, Path(sys.argv[1]))
+        window = _BulletWindow(size, background, Path(sys.argv[1]))
         reply(None)
-        screen.load(pickle.load(sys.stdin.buffer))
+        window.load(pickle.load(sys.stdin.buffer))
         reply(None)
         while True:
-            reply(screen.show(pickle.load(sys.stdin.buffer)))
+            reply(window.show(pickle.load(sys.stdin.buffer)))
     except EOFError:
         pass
     except Exception as error:

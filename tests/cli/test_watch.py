@@ -1,18 +1,26 @@
+import json
+import os
+import signal
 import subprocess
 import sys
+import time
 from contextlib import closing
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 
+import robosoccer
 from robosoccer.cli.main import main
 from robosoccer.games.catalog import make_game
 from robosoccer.games.play import play
+from robosoccer.policies.attackers import ShootingAttackers
 from robosoccer.policies.catalog import load_policy
-from robosoccer.viewer import watch
 from robosoccer.viewer.recording.storage import load_recording
-from robosoccer.viewer.render.parts import Scene
+from robosoccer.viewer.render.camera import Lens
+from robosoccer.viewer.render.parts import Parts
+from robosoccer.viewer.render.timeline import Timeline
 
 QUICK = "classic-keepaway/hold"
 SMALL = "--size 128x72 --fps 2"
@@ -47,8 +55,8 @@ def test_a_recording_holds_the_episode_that_a_headless_run_plays(name, engine, i
     assert (frames.time[0], frames.time[-1]) == pytest.approx((0, episode.duration_s))
     assert np.diff(frames.time) == pytest.approx(interval)
     if recording.articulated:  # the drawn robots stand on the drawn grass
-        scene = Scene(recording.stage, True)
-        placed = zip(scene.parts[:-3], scene.place(frames.at(1.0)), strict=False)
+        parts = Parts(recording.lineup, True)
+        placed = zip(parts.meshes[:-3], parts.place(frames.at(1.0)), strict=False)
         lowest = min((part.vertices @ frame[2, :3]).min() + frame[2, 3] for part, frame in placed)
         assert lowest == pytest.approx(0, abs=0.004)
 
@@ -57,13 +65,15 @@ def test_a_policy_and_its_recording_give_the_same_video(capfd):
     assert run(f"{QUICK} --episodes 2 --game.size 15 --record match --video played.gif {SMALL}") == 0
     assert run(f"match --video replayed.gif {SMALL}") == 0
     assert Path("played.gif").read_bytes() == Path("replayed.gif").read_bytes()
-    assert load_recording(Path("match")).stage.arena.length == 15
+    assert load_recording(Path("match")).lineup.arena.length == 15
     out, err = capfd.readouterr()
-    assert [line.split(":")[0] for line in out.splitlines()[:4]] == [
+    assert [line.split(":")[0] for line in out.splitlines()[:6]] == [
+        "settings",
         "seed 0",
         "seed 1",
         "wrote played.gif",
         "wrote match",
+        "settings",
     ]
     assert err == ""
 
@@ -85,10 +95,10 @@ def test_episodes_are_picked_from_a_recording_and_files_of_the_same_kind_are_rep
         (f"{QUICK} --record a.mp4", "name it a.npz"),
         (f"{QUICK} --video nowhere/a.mp4", "no folder nowhere"),
         (f"{QUICK} --record .", "is a folder"),
-        (f"{QUICK} --video notes.mp4", "exists and is not a .mp4"),
-        (f"{QUICK} --plot notes.svg", "exists and is not a .svg"),
-        (f"{QUICK} --record notes.txt", "exists and is not a readable recording"),
-        (f"{QUICK} --record data.npz", "exists and is not a readable recording"),
+        (f"{QUICK} --video notes.mp4", "not as robosoccer wrote it"),
+        (f"{QUICK} --plot notes.svg", "not as robosoccer wrote it"),
+        (f"{QUICK} --record notes.txt", "not as robosoccer wrote it"),
+        (f"{QUICK} --record data.npz", "not as robosoccer wrote it"),
         (f"{QUICK} --video a.mp4 --size 641x360", "even"),
         (f"{QUICK} --video a.mp4 --size 9000x360", "from 64 to 4096"),
         (f"{QUICK} --video a.mp4 --size big", "1280x720"),
@@ -97,10 +107,18 @@ def test_episodes_are_picked_from_a_recording_and_files_of_the_same_kind_are_rep
         (f"{QUICK} --video a.gif --camera brodcast", "did you mean 'broadcast'"),
         (f"{QUICK} --plot a.png --fps 10", "no video was asked for"),
         (f"{QUICK} --plot a.png --episodes 17", "at most 16"),
-        (f"{QUICK} --record a.npz --episodes 0", "from 1 to 1000"),
-        (f"{QUICK} --record a.npz --seed -1", "seeds must be from 0"),
+        (f"{QUICK} --record a.npz --episodes 0", "episodes: input should be greater than or equal to 1"),
+        (f"{QUICK} --record a.npz --seed -1", "seed: input should be greater than or equal to 0"),
+        (f"{QUICK} --record a.npz --seed {2**63 - 1} --episodes 2", "seeds must be from 0"),
+        (f"{QUICK} --plot thesis.pdf", "not as robosoccer wrote it"),
+        (f"{QUICK} --plot {'a' * 300}.png", "File name too long"),
+        (f"{QUICK} --plot a.png --size 640x360", "size applies to a video or the window"),
+        (f"{QUICK} --record a.npz --speed 2", "speed applies to a video or the window"),
+        (f"{QUICK} --record a.npz --camera top", "camera applies to a video or the window"),
+        (f"{QUICK} --record a.npz --against keepaway/takers", "opponents built in"),
+        ("match.npz --video a.mp4 --against keepaway/takers", "do not apply"),
         (f"{QUICK} --record a.npz --engine bullet", "does not run on bullet"),
-        (f"{QUICK} --record a.npz --game.sise 3", "did you mean 'size'"),
+        (f"{QUICK} --record a.npz --game.siez 3", "did you mean 'size'"),
         ("missing.npz --video a.mp4", "cannot read missing.npz"),
         ("data.npz --video a.mp4", "not a robosoccer recording"),
         ("match.npz --video a.mp4 --game.size 3", "do not apply"),
@@ -114,9 +132,10 @@ def test_a_mistake_gets_one_line_before_anything_is_played_or_written(words, cau
     np.savez("data.npz", results=[1, 2])
     for name in ("notes.mp4", "notes.svg", "notes.txt"):
         Path(name).write_text("my notes")
+    Path("thesis.pdf").write_text("%PDF-1.7 my thesis")
     before = {path: path.read_bytes() for path in Path().iterdir()}
     capfd.readouterr()
-    monkeypatch.setattr(watch, "make_game", lambda *_: pytest.fail("it began to play"))
+    monkeypatch.setattr("robosoccer.games.catalog.make_game", lambda *_, **__: pytest.fail("it began to play"))
     assert run(words) == 2
     out, err = capfd.readouterr()
     assert (out, err.count("\n")) == ("", 1)
@@ -124,8 +143,106 @@ def test_a_mistake_gets_one_line_before_anything_is_played_or_written(words, cau
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
+@pytest.mark.parametrize("flag", ["--record a.npz", "--plot a.svg", f"{SMALL} --video a.gif"])
+def test_a_file_of_ours_that_the_user_changed_is_kept(flag, capfd):
+    assert run(f"{QUICK} {flag}") == 0
+    path = Path(flag.split()[-1])
+    path.write_bytes(edited := path.read_bytes() + b"\n")
+    assert run(f"{QUICK} {flag}") == 2
+    assert path.read_bytes() == edited
+
+
+@pytest.mark.parametrize(
+    ("program", "cause"), [("/no/ffmpeg", "No such file"), ("/", "Permission denied"), ("true", "it is not ffmpeg")]
+)
+def test_a_wrong_ffmpeg_is_named_before_anything_is_played(program, cause, monkeypatch, capfd):
+    monkeypatch.setenv("IMAGEIO_FFMPEG_EXE", program)
+    assert run(f"{QUICK} --video a.mp4 --record a.npz") == 2
+    out, err = capfd.readouterr()
+    assert (out, err.count("\n"), os.listdir()) == ("", 1, [])
+    assert f"ffmpeg at {program}, which IMAGEIO_FFMPEG_EXE names: {cause}" in err
+
+
+def test_sigterm_leaves_no_partial_video_and_no_encoder():
+    script = f"import robosoccer; robosoccer.watch({QUICK!r}, video='a.mp4', size=(320, 180), speed=0.05, fps=120)"
+    with subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.DEVNULL) as watching:
+        while not list(Path().glob(".a.*.partial.mp4")):
+            assert watching.poll() is None
+            time.sleep(0.05)
+        (encoder,) = psutil.Process(watching.pid).children()
+        watching.send_signal(signal.SIGTERM)
+    assert watching.returncode != 0
+    assert (os.listdir(), encoder.is_running()) == ([], False)
+
+
+def test_the_command_and_the_recording_say_what_differs_from_the_default_and_from_training(capfd):
+    assert run("classic-keepaway/homogeneous --game.size 25 --record a.npz") == 0
+    said = capfd.readouterr().out.splitlines()[:-1]
+    assert said[:2] == ["settings: size 25", "trained with: size 20"]
+    assert run("a.npz --record b.npz") == 0
+    assert capfd.readouterr().out.splitlines()[:-1] == said
+
+
+def test_either_side_is_watched_against_a_name_or_an_object():
+    assert run("free-kick/defence-basic --against free-kick/shoot --engine planar --record a.npz") == 0
+    defence = load_recording(Path("a.npz"))
+    assert (defence.against, defence.lineup.side, defence.lineup.metric.name) == ("free-kick/shoot", 1, "stop rate")
+    by_object = robosoccer.watch(
+        "free-kick/defence-basic", against=ShootingAttackers(), engine="planar", record="b.npz"
+    )
+    assert by_object.notes() == ["settings: side defence, against ShootingAttackers"]
+    attack = robosoccer.watch("free-kick/shoot", engine="planar", record="c.npz")
+    assert attack.against == "free-kick/defence-basic"
+    for other in (by_object, attack):
+        assert (other.takes[0].frames.ball == defence.takes[0].frames.ball).all()
+
+
+OWN_GAME = """
+import numpy as np
+from robosoccer import Metric
+from robosoccer.games.free_kick.settings import FreeKickSettings
+from robosoccer.games.free_kick.task import FreeKick
+
+class Patience(FreeKick):
+    def __init__(self, settings, worlds):
+        super().__init__(FreeKickSettings(time_limit=2), worlds)
+        self.spec = self.spec._replace(score=Metric(name="waiting", of=("waited_s",), unit="s"), counts=("waited_s",))
+        self.away = None
+
+    def judge(self, state, active, verdict):
+        super().judge(state, active, verdict)
+        verdict.counts[:, 0] = state.time
+"""
+
+
+class Statues:
+    def join(self, game): ...
+    def reset(self, worlds, seeds): ...
+    def act(self, turn):
+        return np.zeros((1, 2, 5))
+
+
+def test_a_users_game_is_shown_by_its_own_metric_and_replayed_without_its_code(monkeypatch, capfd):
+    Path("patience_game.py").write_text(OWN_GAME)
+    monkeypatch.syspath_prepend(Path.cwd())
+    game = {"name": "patience", "task": "patience_game:Patience"}
+    robosoccer.watch(Statues(), game=game, engine="planar", record="a.npz")
+    del sys.modules["patience_game"]
+    assert run(f"a.npz --plot a.png --video a.gif {SMALL}") == 0
+    assert "patience_game" not in sys.modules
+    said = ["settings: task patience_game:Patience", "seed 0: timeout after 2.0 s, 0 passes; waited 2 s"]
+    assert capfd.readouterr().out.splitlines()[:2] == said
+    caption = Timeline(load_recording(Path("a.npz"))).moment(0, 2.0, "top", Lens(1, 1, 1))[2]
+    assert caption.score == "waited 2 s   waiting 2.0 s"
+    with np.load("a.npz") as archive:
+        assert json.loads(str(archive["header"]))["game"]["task"] == ""
+
+
 def test_a_video_prints_only_its_result_and_needs_no_torch():
     words = f"watch free-kick/shoot --game.time_limit 1 --video a.mp4 {SMALL}".split()
     script = f"import sys; from robosoccer.cli.main import main; sys.exit(main({words}) or 'torch' in sys.modules)"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
-    assert (done.stdout, done.stderr) == ("seed 0: timeout after 1.0 s, 0 passes\nwrote a.mp4\n", "")
+    assert (done.stdout, done.stderr) == (
+        "settings: time_limit 1\nseed 0: timeout after 1.0 s, 0 passes\nwrote a.mp4\n",
+        "",
+    )

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 from robosoccer.games.game import Arena, Snapshot, Spec
+from robosoccer.games.metrics import GOAL_SHARE
 from robosoccer.games.play import Episode
-from robosoccer.viewer.lineup import Stage
+from robosoccer.viewer.lineup import Lineup
 from robosoccer.viewer.recording.takes import Frames, Recording, Take
 
 STANDING = np.tile([0, 0, -0.35, 0.72, -0.37, 0], 2)
@@ -22,10 +23,41 @@ def staged_snapshot(time, articulated):
     kicks = np.array([time > 1, time > 3, 0, 0], int)
     last_touch = 1 if time >= 2 else 0 if time > 1 else -1
     snapshot = Snapshot(time, poses, np.array([*ball, 0.05]), last_touch, kicks, ("kick", "walk", "chase", "keep goal"))
-    if not articulated:
-        return snapshot
-    torsos = np.array([(x, y, 0.32, 0, 0, np.sin(turn / 2), np.cos(turn / 2)) for x, y, turn in poses])
-    return snapshot._replace(torsos=torsos, joints=np.tile(STANDING, (4, 1)), ball_orientation=np.array([0, 0, 0, 1.0]))
+    return with_bodies(snapshot) if articulated else snapshot
+
+
+def with_bodies(snapshot):
+    torsos = np.array([(x, y, 0.32, 0, 0, np.sin(turn / 2), np.cos(turn / 2)) for x, y, turn in snapshot.poses])
+    joints = np.tile(STANDING, (len(torsos), 1))
+    return snapshot._replace(torsos=torsos, joints=joints, ball_orientation=np.array([0, 0, 0, 1.0]))
+
+
+def match_snapshot(time, players):
+    """Home 1 passes at 1 s, and home 2 shoots at 2 s and scores at 3 s. After the kick-off away 1 dribbles at 4 s,
+    shoots at 6 s and scores at 7 s."""
+    path = {1: (0, 0), 2: (1.5, 0.8), 3: (3.1, 0.2), 3.1: (0, 0), 4: (0, 0), 6: (-1.2, 0), 7: (-3.1, -0.3), 7.1: (0, 0)}
+    ball = [np.interp(time, list(path), column) for column in zip(*path.values(), strict=True)]
+    home = np.array([(-0.3, 0, 0), (1.3, 0.9, 0), (-2.6, 0, 0), (-1.5, -1.2, 0), (-1.2, 1.4, 0)][:players])
+    poses, kicks = np.vstack([home, (0, 0, np.pi) - home]), np.zeros(2 * players, int)
+    kicks[[0, 1, players]] = time > 1, time > 2, (time > 4) + (time > 6)
+    touch = 0 if 1 < time < 2 else 1 if 2 <= time <= 3 else players if 4 < time <= 7 else -1
+    counts = np.array([time >= 3, time >= 7, time > 2, min(time, 3)], float)
+    return Snapshot(time, poses, np.array([*ball, 0.05]), touch, kicks, ("go for it",) * len(poses), counts=counts)
+
+
+@pytest.fixture
+def match():
+    """Makes a recording of a staged match, which ends 1-1."""
+
+    def make(articulated=True, players=2):
+        snapshots = [match_snapshot(frame / 10, players) for frame in range(81)]
+        frames = Frames.of([with_bodies(snapshot) if articulated else snapshot for snapshot in snapshots])
+        names = ("goals_for", "goals_against", "shots", "possession_s")
+        lineup = Lineup(Arena("pitch", 6.0, 4.0, both_goals=True), players, 2 * players, GOAL_SHARE, names)
+        episode = Episode(3, "timeout", 8.0, 1, 0, dict(zip(names, frames.counts[-1].tolist(), strict=True)))
+        return Recording({}, "bullet", "runs/blues/policy.safetensors", lineup, [Take(episode, frames)], "soccer/reds")
+
+    return make
 
 
 @pytest.fixture
@@ -40,7 +72,7 @@ def staged(spec):
     def make(articulated=True, outcomes=("goal",)):
         frames = Frames.of([staged_snapshot(frame / 10, articulated) for frame in range(41)])
         takes = [Take(Episode(seed, outcome, 4.0, 1, 0), frames) for seed, outcome in enumerate(outcomes, 7)]
-        return Recording({"name": "free-kick"}, "bullet" if articulated else "planar", "staged", Stage.of(spec), takes)
+        return Recording({"name": "free-kick"}, "bullet" if articulated else "planar", "staged", Lineup.of(spec), takes)
 
     return make
 

@@ -9,7 +9,8 @@ from robosoccer.core import field, nao
 from robosoccer.core.assets import asset
 from robosoccer.engines.bullet.client import pybullet
 from robosoccer.games.game import Arena
-from robosoccer.viewer.lineup import Stage
+from robosoccer.games.metrics import GOAL_RATE
+from robosoccer.viewer.lineup import Lineup
 from robosoccer.viewer.render import ground
 from robosoccer.viewer.render.meshes import read_looks
 from robosoccer.viewer.render.parts import link_frames
@@ -60,5 +61,5 @@ def test_the_lines_bound_an_arena_of_any_size(arena):
     [("pitch", 2, 4, "A1 A2 D GK"), ("pitch", 2, 3, "A1 A2 GK"), ("square", 3, 5, "K1 K2 K3 T1 T2")],
 )
 def test_each_robot_has_its_role(kind, players, robots, badges):
-    roles = Stage(Arena(kind, 9, 6), players, robots, "goal rate").roles()
+    roles = Lineup(Arena(kind, 9, 6), players, robots, GOAL_RATE).roles()
     assert " ".join(role.badge for role in roles) == badges

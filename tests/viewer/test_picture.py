@@ -6,10 +6,10 @@ import pytest
 from robosoccer.viewer.lineup import GOALKEEPER
 from robosoccer.viewer.picture import Painter, Renderer
 from robosoccer.viewer.render import ground, overlay, raster
-from robosoccer.viewer.render.camera import Follower, Lens
+from robosoccer.viewer.render.camera import Lens, LiveCamera
 from robosoccer.viewer.render.overlay import Caption
-from robosoccer.viewer.render.parts import Scene
-from robosoccer.viewer.render.timeline import Director
+from robosoccer.viewer.render.parts import Parts
+from robosoccer.viewer.render.timeline import Timeline
 
 LENS = Lens(16 / 9, 0.27, 0.45)
 
@@ -47,12 +47,12 @@ def test_overlapping_shadows_darken_once():
 @pytest.mark.parametrize("articulated", [True, False])
 def test_robots_are_drawn_where_they_are_in_their_colours(staged, coloured, articulated):
     recording = staged(articulated)
-    painter = Painter(Scene(recording.stage, articulated), 480, 270)
-    snapshot, camera, caption = Director(recording).moment(0, 0.5, "broadcast", painter.lens)
+    painter = Painter(Parts(recording.lineup, articulated), 480, 270)
+    snapshot, camera, caption = Timeline(recording).moment(0, 0.5, "broadcast", painter.lens)
     picture = painter.paint(snapshot, camera, caption)
     chests = np.insert(snapshot.poses[:, :2], 2, 0.36 * articulated, axis=1)
     spots = camera.project(chests, painter.lens.spread, 480, 270)
-    for role, (x, y) in zip(recording.stage.roles(), (spots[:, :2] / spots[:, 2:]).astype(int), strict=True):
+    for role, (x, y) in zip(recording.lineup.roles(), (spots[:, :2] / spots[:, 2:]).astype(int), strict=True):
         assert coloured(picture[y - 3 : y + 4, x - 3 : x + 4], role.colour).sum() >= 8, role.name
     assert 0.3 < coloured(picture, ground.STRIPES[0]).mean() < 0.9
 
@@ -77,10 +77,10 @@ def test_a_renderer_forgets_the_episode_before_and_shows_the_outcome(staged, spe
 @pytest.mark.parametrize("aspect", [16 / 9, 0.75])
 def test_each_camera_keeps_the_ball_in_view_and_moves_smoothly(staged, view, aspect):
     recording, lens, eyes = staged(), LENS._replace(aspect=aspect), []
-    director, follower = Director(recording), Follower(recording.stage)
+    timeline, live = Timeline(recording), LiveCamera(recording.lineup)
     for time in np.arange(0, 4, 0.04):
-        snapshot, camera, _ = director.moment(0, time, view, lens)
-        camera = follower.follow(snapshot, lens) if view == "live" else camera
+        snapshot, camera, _ = timeline.moment(0, time, view, lens)
+        camera = live.follow(snapshot, lens) if view == "live" else camera
         x, y, depth = camera.project(snapshot.ball[None], lens.spread, aspect, 1)[0]
         assert 0.02 < x / depth / aspect < 0.98
         assert 0.02 < y / depth < 0.98
@@ -89,26 +89,34 @@ def test_each_camera_keeps_the_ball_in_view_and_moves_smoothly(staged, view, asp
 
 
 def test_the_broadcast_camera_keeps_the_robots_large(staged):
-    snapshot, camera, _ = Director(staged()).moment(0, 0, "broadcast", LENS)
+    snapshot, camera, _ = Timeline(staged()).moment(0, 0, "broadcast", LENS)
     ends = camera.project(np.array([(*snapshot.poses[0, :2], z) for z in (0, 0.57)]), LENS.spread, LENS.aspect, 1)
     assert np.ptp(ends[:, 1] / ends[:, 2]) > 0.2
 
 
 def test_the_score_counts_an_episode_only_once_it_is_over(staged):
-    director = Director(staged(outcomes=("goal", "lost")))
-    captions = [director.moment(take, time, "top", LENS)[2] for take in (0, 1) for time in (3.9, 4.0)]
+    timeline = Timeline(staged(outcomes=("goal", "lost")))
+    captions = [timeline.moment(take, time, "top", LENS)[2] for take in (0, 1) for time in (3.9, 4.0)]
     assert [(caption.score, caption.outcome) for caption in captions] == [
-        ("goals 0", ""),
-        ("goals 1 of 1", "goal"),
-        ("goals 1 of 1", ""),
-        ("goals 1 of 2", "lost"),
+        ("kicks 2", ""),
+        ("kicks 2   goal rate 1.00", "goal"),
+        ("kicks 2   goal rate 1.00", ""),
+        ("kicks 2   goal rate 0.50", "lost"),
     ]
+
+
+def test_japanese_letters_are_drawn_as_themselves_and_unknown_ones_as_codes():
+    first, second, korean, code = (
+        overlay._strip(((text, (0, 0, 0)),), 15).tobytes() for text in ("実験", "試合", "한", "\\ud55c")
+    )
+    assert first != second  # boxes would be alike
+    assert korean == code
 
 
 def test_the_labels_of_robots_in_a_huddle_do_not_hide_each_other(staged):
     recording = staged(articulated=False)
-    snapshot, camera, _ = Director(recording).moment(0, 0, "top", LENS)
+    snapshot, camera, _ = Timeline(recording).moment(0, 0, "top", LENS)
     huddle = snapshot._replace(poses=0.02 * snapshot.poses)
-    labels = overlay.cards(Scene(recording.stage, False), huddle, Caption(), camera, LENS.spread, 640, 360)[:4]
+    labels = overlay.cards(Parts(recording.lineup, False), huddle, Caption(), camera, LENS.spread, 640, 360)[:4]
     for a, b in itertools.combinations(labels, 2):
         assert not (-a.image.width < a.left - b.left < b.image.width and abs(a.top - b.top) < a.image.height)

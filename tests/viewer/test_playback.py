@@ -1,5 +1,6 @@
 import pytest
 
+from robosoccer.viewer.outputs import Presentation
 from robosoccer.viewer.playback import Playback
 
 
@@ -48,6 +49,6 @@ def test_the_next_episode_is_played_only_when_the_outcome_has_been_shown(staged)
     assert playback.finished
 
 
-def test_a_recording_without_joints_has_no_broadcast_camera(staged):
-    playback = Playback(staged(articulated=False), iter(()))
-    assert [playback.view, pressed(playback, "c").view, pressed(playback, "c").view] == ["top", "free", "top"]
+def test_markers_are_seen_from_the_top_unless_another_camera_is_asked_for():
+    assert [Presentation().view(articulated) for articulated in (True, False)] == ["broadcast", "top"]
+    assert Presentation(camera="broadcast").view(False) == "broadcast"

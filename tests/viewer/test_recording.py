@@ -5,51 +5,50 @@ import numpy as np
 import pytest
 
 from robosoccer.core.errors import RobosoccerError
-from robosoccer.games.free_kick.settings import FreeKickSettings
+from robosoccer.core.files import MANIFEST
 from robosoccer.viewer.recording.storage import load_recording, meant_as_recording, save_recording
-from robosoccer.viewer.recording.takes import Recording
 
 
 @pytest.mark.parametrize("articulated", [True, False])
 def test_a_recording_comes_back_as_it_was_saved(staged, tmp_path, articulated):
     recording = staged(articulated, ("goal", "lost"))
     save_recording(recording, tmp_path / "match.replay")
-    assert [path.name for path in tmp_path.iterdir()] == ["match.replay"]
+    assert {path.name for path in tmp_path.iterdir()} == {"match.replay", MANIFEST}
     assert meant_as_recording(tmp_path / "match.replay")
     np.testing.assert_equal(load_recording(tmp_path / "match.replay"), recording)
 
 
 def test_a_version_1_file_written_from_the_manual_opens(tmp_path):
     header = """{"format": "robosoccer-recording", "version": 1, "robosoccer": "0.1.0",
-        "game": {"name": "classic-keepaway", "a_setting_since_removed": 1}, "engine": "classic", "policy": "mine",
+        "game": {"name": "classic-keepaway", "size": 25.0, "keepers": 3, "since_removed": 1},
+        "engine": "classic", "policy": "mine",
         "arena": {"kind": "square", "length": 20, "width": 20}, "players": 1, "robots": 2, "score": "possession",
         "episodes": [{"seed": 3, "outcome": "taken", "duration_s": 0.1, "passes": 0, "falls": 0}]}"""
     arrays = {
         "0/time": [0.0, 0.1],
         "0/poses": np.ones((2, 2, 3)),
-        "0/ball": [(0, 0, 0), (1.0, 0, 0)],
+        "0/ball": [(0, 0, 0), (0.2, 0, 0)],
         "0/last_touch": [-1, 1],
         "0/kicks": np.zeros((2, 2), int),
         "0/activities": [("hold", "chase")] * 2,
     }
     np.savez(tmp_path / "old.npz", header=header, **arrays)
-    episode, frames = load_recording(tmp_path / "old.npz").takes[0]
-    assert (episode.seed, episode.outcome, frames.at(0.05).ball[0]) == (3, "taken", 0.5)
-
-
-def test_plugin_names_are_not_recorded(spec):
-    game = type("Game", (), {"settings": FreeKickSettings(reward="mine:bonus"), "engine_name": "planar", "spec": spec})
-    assert "mine" not in json.dumps(Recording.begin(game, "team").game)
+    recording = load_recording(tmp_path / "old.npz")
+    episode, frames = recording.takes[0]
+    assert (recording.lineup.metric.unit, recording.notes()) == ("s", ["settings: size 25"])
+    assert (episode.seed, episode.outcome, frames.at(0.05).ball[0]) == (3, "taken", 0.1)
 
 
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"version": 2, "something_new": 1}, "format version 2"),
+        ({"version": 3, "something_new": 1}, "format version 3"),
         ({"format": "other"}, "not a robosoccer recording"),
         ({"episodes": []}, "header.episodes"),
         ({"players": 5}, "more players than robots"),
         ({"arena": {"kind": "pitch", "length": float("nan"), "width": 6}}, "arena.length"),
+        ({"metric": {"name": "mine", "of": ["touches"]}}, "the metric needs 'touches'"),
+        ({"0/counts": np.zeros((41, 2))}, "0/counts"),
         ({"0/joints": None}, "0/joints is missing"),
         ({"0/poses": np.zeros((41, 3, 3))}, "0/poses"),
         ({"0/time": np.zeros(0)}, "0/time"),

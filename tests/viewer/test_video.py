@@ -4,8 +4,9 @@ import pytest
 from PIL import Image
 
 from robosoccer.core.errors import RobosoccerError
+from robosoccer.core.files import write_own
 from robosoccer.viewer import video
-from robosoccer.viewer.lineup import GOALKEEPER, PLAYER
+from robosoccer.viewer.lineup import GOALKEEPER, HOME
 from robosoccer.viewer.render import ground
 from robosoccer.viewer.video import Presentation, write_video
 
@@ -31,21 +32,21 @@ def test_a_gif_loops_and_holds_every_episode_at_the_chosen_speed(staged, tmp_pat
     write_video(staged(articulated=False, outcomes=("goal", "lost")), tmp_path / "a.gif", faster)
     with Image.open(tmp_path / "a.gif") as gif:
         assert (gif.size, gif.info["loop"], gif.info["duration"], gif.n_frames) == ((191, 107), 0, 250, 2 * (8 + 3))
-        assert coloured(gif.convert("RGB"), PLAYER).sum() > 20
+        assert coloured(gif.convert("RGB"), HOME).sum() > 20
 
 
 def test_an_episode_that_ends_as_it_begins_still_makes_a_video(staged, tmp_path):
     recording = staged()
     episode, frames = recording.takes[0]
-    recording.takes[0] = recording.takes[0]._make((episode, frames._make(column[:1] for column in frames)))
+    recording.takes[0] = recording.takes[0]._make((episode, frames.of([frames.snapshot(0)])))
     write_video(recording, tmp_path / "a.mp4", SMALL)
     assert imageio_ffmpeg.count_frames_and_secs(str(tmp_path / "a.mp4"))[0] == 6
 
 
 def test_a_failed_encoding_keeps_the_video_that_was_there(staged, tmp_path, monkeypatch):
-    path, old = tmp_path / "a.mp4", b"\0\0\0 ftypisom"
-    path.write_bytes(old)
+    path, old = tmp_path / "a.mp4", b"an earlier video"
+    write_own(path, old)
     monkeypatch.setattr(video, "_H264", "-c:v no-such-codec")
     with pytest.raises(RobosoccerError, match=r"cannot write .*a.mp4: ffmpeg failed: .*no-such-codec"):
         write_video(staged(), path, SMALL)
-    assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], old)
+    assert (list(tmp_path.glob("*.mp4")), path.read_bytes()) == ([path], old)

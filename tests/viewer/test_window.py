@@ -12,7 +12,7 @@ from PIL import ImageGrab
 
 from robosoccer.cli.main import main
 from robosoccer.viewer import window
-from robosoccer.viewer.lineup import GOALKEEPER, OPPONENT, PLAYER
+from robosoccer.viewer.lineup import AWAY, GOALKEEPER, HOME
 from robosoccer.viewer.recording.storage import save_recording
 from robosoccer.viewer.render import ground
 from robosoccer.viewer.window import LiveWindow, Window
@@ -72,7 +72,7 @@ def test_keys_and_mouse_steer_a_replay_and_closing_it_exits_cleanly(
             press("comma", at=2.0)
             picture = screenshot()
             assert coloured(picture, ground.STRIPES[0]).mean() > 0.3
-            assert all(coloured(picture, colour).sum() > 60 for colour in (PLAYER, OPPONENT, GOALKEEPER))
+            assert all(coloured(picture, colour).sum() > 60 for colour in (HOME, AWAY, GOALKEEPER))
             assert picture[10:14, 10:12].min() > 200  # the clock's white card
             press("e", at=4.0)
             until(lambda *_: coloured(screenshot()[200:], GOALKEEPER).sum() > 800)  # the banner
@@ -112,7 +112,7 @@ def test_a_live_window_shows_snapshots_until_it_is_closed(start_display, staged,
     try:
         for _ in range(2):
             live.show(frames.at(4), "goal")
-        assert coloured(screenshot(), PLAYER).sum() > 60
+        assert coloured(screenshot(), HOME).sum() > 60
         xdotool("mousemove", 200, 200, "key", key)
         for _ in range(10):
             live.show(frames.at(4), "goal")

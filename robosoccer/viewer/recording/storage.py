@@ -8,21 +8,32 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from robosoccer import __version__
 from robosoccer.core import nao
-from robosoccer.core.errors import RobosoccerError
-from robosoccer.core.files import replacing
+from robosoccer.core.errors import RobosoccerError, brief
+from robosoccer.core.files import replacing_own
 from robosoccer.core.settings import Settings, checked
-from robosoccer.games.game import Arena
+from robosoccer.games.game import ENDINGS, Arena
+from robosoccer.games.metrics import METRICS, Metric
 from robosoccer.games.play import Episode
-from robosoccer.viewer.lineup import Stage
+from robosoccer.games.registry import GAMES
+from robosoccer.viewer.lineup import Lineup
 from robosoccer.viewer.recording.takes import Frames, Recording, Take
 
-FORMAT, VERSION = "robosoccer-recording", 1
+FORMAT, VERSION = "robosoccer-recording", 2
 SUFFIX = ".npz"
 
+_DESCRIPTION = (
+    "game",
+    "engine",
+    "policy",
+    "against",
+    "changed",
+    "trained_with",
+)  # the same in a Recording and a header
+_TALLIES = (*ENDINGS, "duration_s", "passes", "falls")  # what every episode has
 _ZIP = b"PK\x03\x04"
 _BODY = ("torsos", "joints", "ball_orientation")  # all three or none
 _Length = Annotated[float, Field(gt=0, le=10_000)]
@@ -33,6 +44,7 @@ class _Arena(Settings):
     kind: Literal["pitch", "square"]
     length: _Length
     width: _Length
+    both_goals: bool = False
 
 
 class _Episode(Settings):
@@ -41,6 +53,7 @@ class _Episode(Settings):
     duration_s: Annotated[float, Field(ge=0)]
     passes: _Count
     falls: _Count
+    counts: dict[str, float] = {}  # noqa: RUF012
 
 
 class _Header(Settings):
@@ -53,26 +66,46 @@ class _Header(Settings):
     arena: _Arena
     players: Annotated[int, Field(ge=1)]
     robots: int
-    score: Literal["goal rate", "possession"]
+    score: str
     episodes: Annotated[list[_Episode], Field(min_length=1)]
+    metric: Metric
+    counts: tuple[str, ...]
+    side: Literal[0, 1]
+    against: str
+    changed: dict[str, JsonValue]
+    trained_with: dict[str, JsonValue]
+
+
+def _from_version_1(table: dict[str, Any]) -> dict[str, Any]:
+    """It had the first side play the game's own opponents, and counted nothing."""
+    game, changed = table.get("game"), {}
+    if isinstance(game, dict) and (entry := GAMES.get(str(game.get("name")))):
+        defaults = entry.settings(name=game["name"]).model_dump(mode="json")
+        changed = {key: value for key, value in game.items() if defaults.get(key, value) != value}
+    metric = METRICS.get(str(table.get("score")))
+    return table | {"metric": metric, "counts": (), "side": 0, "against": "", "changed": changed, "trained_with": {}}
 
 
 def save_recording(recording: Recording, path: Path) -> None:
+    lineup = recording.lineup
     header = {
         "format": FORMAT,
         "version": VERSION,
         "robosoccer": __version__,
-        "game": recording.game,
-        "engine": recording.engine,
-        "policy": recording.policy,
-        **recording.stage._asdict(),
-        "arena": dict(zip(("kind", "length", "width"), recording.stage.arena, strict=False)),
-        "episodes": [take.episode.to_table() for take in recording.takes],
+        **{name: getattr(recording, name) for name in _DESCRIPTION},
+        "arena": lineup.arena._asdict(),
+        "players": lineup.home_robots,
+        "robots": lineup.robots,
+        "side": lineup.side,
+        "score": lineup.metric.name,
+        "metric": lineup.metric.model_dump(),
+        "counts": lineup.counts,
+        "episodes": [take.episode._asdict() for take in recording.takes],
     }
-    arrays: dict[str, Any] = {"header": np.array(json.dumps(header))}
+    arrays: dict[str, Any] = {"header": np.array(json.dumps(header, default=np.generic.item))}
     for number, take in enumerate(recording.takes):
         arrays |= {f"{number}/{name}": array for name, array in take.frames._asdict().items() if array is not None}
-    with replacing(path) as scratch, scratch.open("wb") as file:
+    with replacing_own(path) as scratch, scratch.open("wb") as file:
         np.savez_compressed(file, **arrays)
 
 
@@ -111,18 +144,23 @@ def _unpacked(archive: Mapping[str, Any]) -> Recording:
         raise RobosoccerError("it is not a robosoccer recording")
     if isinstance(table.get("version"), int) and table["version"] > VERSION:
         raise RobosoccerError(f"it has format version {table['version']}, and this release reads {VERSION}; upgrade")
-    header = checked(_Header, table, "header")
+    header = checked(_Header, _from_version_1(table) if table.get("version") == 1 else table, "header")
     if header.players > header.robots:
         raise RobosoccerError("header: there are more players than robots")
-    stage = Stage(Arena(**header.arena.model_dump()), header.players, header.robots, header.score)
+    for episode in header.episodes:
+        if lacking := {*header.metric.of, *header.metric.per} - {*_TALLIES, *episode.counts}:
+            raise RobosoccerError(f"header: the metric needs {brief(min(lacking))}, which an episode lacks")
+    arena = Arena(**header.arena.model_dump())
+    lineup = Lineup(arena, header.players, header.robots, header.metric, header.counts, header.side)
     takes = [
-        Take(Episode(**episode.model_dump()), _frames(archive, number, header.robots))
+        Take(Episode(**episode.model_dump()), _frames(archive, number, lineup))
         for number, episode in enumerate(header.episodes)
     ]
-    return Recording(header.game, header.engine, header.policy, stage, takes)
+    return Recording(lineup=lineup, takes=takes, **{name: getattr(header, name) for name in _DESCRIPTION})
 
 
-def _frames(archive: Mapping[str, Any], number: int, robots: int) -> Frames:
+def _frames(archive: Mapping[str, Any], number: int, lineup: Lineup) -> Frames:
+    robots = lineup.robots
     layout = {
         "time": ("f", ()),
         "poses": ("f", (robots, 3)),
@@ -133,12 +171,13 @@ def _frames(archive: Mapping[str, Any], number: int, robots: int) -> Frames:
         "torsos": ("f", (robots, 7)),
         "joints": ("f", (robots, len(nao.JOINTS))),
         "ball_orientation": ("f", (4,)),
+        "counts": ("f", (len(lineup.counts),)),
     }
     articulated = any(key.partition("/")[2] in _BODY for key in archive)
     columns: dict[str, Any] = {}
     for name, (kinds, shape) in layout.items():
         key = f"{number}/{name}"
-        if name in _BODY and not articulated:
+        if (name in _BODY and not articulated) or (name == "counts" and key not in archive):
             continue
         if key not in archive:
             raise RobosoccerError(f"array {key} is missing")

@@ -1,18 +1,29 @@
 """Episodes as they were played, frame by frame. Windows, videos and plots are all drawn from these."""
 
-from collections.abc import Iterator, Sequence
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from robosoccer.core.arrays import Floats, Ints
+from robosoccer.core.arrays import Bools, Floats, Ints
 from robosoccer.games.game import Game, Snapshot
 from robosoccer.games.play import Episode, Policy, play
-from robosoccer.games.settings import without_plugins
-from robosoccer.viewer.lineup import Stage
+from robosoccer.viewer.lineup import Lineup
 
-_FASTEST_ROBOT = {True: 3.0, False: 15.0}  # m/s, with and without joints; anything faster was moved by the referee
+
+def placed(path: Floats, stride: float) -> Bools:
+    """[T - 1, ...] whether the referee moved a thing between two frames of `path` [T, ..., 2 or more].
+
+    What walks or rolls moves about as far in the frame before or the frame after, or else less than `stride` m.
+    """
+    steps = np.linalg.norm(np.diff(path[..., :2], axis=0), axis=-1)
+    usual = np.zeros_like(steps)
+    usual[1:] = steps[:-1]
+    usual[:-1] = np.maximum(usual[:-1], steps[1:])
+    return steps > stride + 2 * usual
 
 
 class Frames(NamedTuple):
@@ -27,6 +38,7 @@ class Frames(NamedTuple):
     torsos: Floats | None = None  # [T, R, 7]
     joints: Floats | None = None  # [T, R, 12]
     ball_orientation: Floats | None = None  # [T, 4]
+    counts: Floats | None = None  # [T, C] the first side's
 
     @classmethod
     def of(cls, snapshots: Sequence[Snapshot]) -> "Frames":
@@ -46,8 +58,15 @@ class Frames(NamedTuple):
         activities = tuple(row.activities.tolist())
         return row._replace(time=float(row.time), last_touch=int(row.last_touch), activities=activities)
 
-    def at(self, time: float) -> Snapshot:
-        """The moment `time`, blended from the frames on either side of it."""
+    def goals(self, lineup: Lineup) -> dict[int, int]:
+        """The side that scored, by the frame in which each goal of a match was counted."""
+        if self.counts is None:
+            return {}
+        rises = np.argwhere(np.diff(self.counts[:, lineup.goal_columns], axis=0) > 0)
+        return {frame + 1: side for frame, side in rises.tolist()}
+
+    def at(self, time: float, stride: float = 0.3) -> Snapshot:
+        """The moment `time`, blended from the frames on either side of it. What was `placed` does not slide."""
         frame = self.frame_at(time)
         before = self.snapshot(frame)
         if frame + 1 == len(self.time) or time < before.time + 1e-6:
@@ -56,8 +75,9 @@ class Frames(NamedTuple):
         interval = after.time - before.time
         share, moves = (time - before.time) / interval, after.poses - before.poses
         moves[:, 2] = (moves[:, 2] + np.pi) % (2 * np.pi) - np.pi
-        placed = np.hypot(moves[:, 0], moves[:, 1]) > _FASTEST_ROBOT[self.joints is not None] * interval
-        shares = np.where(placed, 0.0, share)[:, None]
+        around, step = slice(max(frame - 1, 0), frame + 3), min(frame, 1)
+        shares = np.where(placed(self.poses[around], stride)[step], 0.0, share)[:, None]
+        share *= not placed(self.ball[around], stride)[step]
         ball = before.ball + share * (after.ball - before.ball)
         blend = before._replace(time=time, poses=before.poses + shares * moves, ball=ball)
         if self.torsos is None or self.joints is None or self.ball_orientation is None:
@@ -88,18 +108,35 @@ class Recording(NamedTuple):
     game: dict[str, Any]  # the [game] table, less the names of plugins
     engine: str
     policy: str
-    stage: Stage
+    lineup: Lineup
     takes: list[Take]
-
-    @classmethod
-    def begin(cls, game: Game, policy_name: str) -> "Recording":
-        """A recording of this game with no episodes yet."""
-        table = without_plugins(game.settings.model_dump(mode="json"))
-        return cls(table, game.engine_name, policy_name, Stage.of(game.spec), [])
+    against: str = ""  # the other side's policy, unless it is part of the game or was not recorded
+    changed: Mapping[str, Any] = {}  # the settings that were not the defaults; plugins are named here, as text
+    trained_with: Mapping[str, Any] = {}  # what the policy's training had instead, where that differs
 
     @property
     def articulated(self) -> bool:
         return self.takes[0].frames.joints is not None
+
+    @property
+    def teams(self) -> tuple[str, ...]:
+        """The home and the away policy, without their game, folders or suffix."""
+        paths = (
+            PurePath(name.removesuffix(".safetensors").removesuffix("/policy")) for name in (self.policy, self.against)
+        )
+        return tuple(path.name for path in paths)[:: -1 if self.lineup.side else 1]
+
+    def notes(self, but: str = "") -> list[str]:
+        """Lines that say how this differs from the default game and from training, `but` for one setting."""
+        lines = []
+        for heading, table in (("settings", self.changed), ("trained with", self.trained_with)):
+            if words := [f"{key} {_value_text(value)}" for key, value in table.items() if key != but]:
+                lines.append(f"{heading}: {', '.join(words)}")
+        return lines
+
+
+def _value_text(value: Any) -> str:
+    return (value or "none") if isinstance(value, str) else json.dumps(value).removesuffix(".0")
 
 
 def record(game: Game, policy: Policy, seeds: Sequence[int]) -> Iterator[Take]:
@@ -108,6 +145,8 @@ def record(game: Game, policy: Policy, seeds: Sequence[int]) -> Iterator[Take]:
 
     def keep() -> None:
         snapshot = game.snapshot(0)
+        if len(game.spec.counts) != np.size(snapshot.counts):  # the other side's, under other names
+            snapshot = snapshot._replace(counts=None)
         if snapshots and snapshots[-1].time >= snapshot.time:
             snapshots.pop()
         snapshots.append(Snapshot._make(part.copy() if isinstance(part, np.ndarray) else part for part in snapshot))

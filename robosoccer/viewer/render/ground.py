@@ -13,12 +13,13 @@ SURROUND: Colour = (24, 31, 42)
 CARPET: Colour = (50, 122, 58)
 STRIPES: tuple[Colour, Colour] = ((62, 145, 68), (55, 134, 62))
 PAINT: Colour = (240, 244, 240)
+GOAL_FLOORS: tuple[Colour, Colour] = ((150, 58, 56), (44, 88, 160))  # of a match: the away goal, then the home one
 
 
 class Marking(NamedTuple):
     outline: Floats  # [n, 2] m, a convex polygon, anticlockwise
     colour: Colour
-    layer: int  # 0 carpet, 1 mown stripes, 2 lines
+    layer: int  # 0 carpet, 1 mown stripes and goal floors, 2 lines
 
 
 def scale(arena: Arena) -> float:
@@ -34,28 +35,30 @@ def border(arena: Arena) -> float:
 def markings(arena: Arena) -> list[Marking]:
     """Polygons to paint in this order."""
     x, y, edge = arena.length / 2, arena.width / 2, border(arena)
-    cuts = np.linspace(-x, x, (12 if arena.kind == "pitch" else 8) + 1)
+    cuts = np.linspace(-x, x, (12 if arena.goal_lines else 8) + 1)
     stripes = [_box(cuts[index], -y, cuts[index + 1], y) for index in range(len(cuts) - 1)]
-    if arena.kind == "pitch":
+    if arena.goal_lines:
         lines = _frame(-x, -y, x, y, field.LINE_WIDTH) + _pitch_lines(x, y)
     else:
         lines = _frame(-x, -y, x, y, field.LINE_WIDTH * scale(arena) ** 0.5)
+    net, tints = _box(x, -field.POST_Y, x + field.GOAL_DEPTH, field.POST_Y), GOAL_FLOORS if arena.both_goals else ()
     return [
         Marking(_box(-x - edge, -y - edge, x + edge, y + edge), CARPET, 0),
         *(Marking(stripe, STRIPES[index % 2], 1) for index, stripe in enumerate(stripes)),
+        *(Marking(np.sign(end) * net, colour, 1) for end, colour in zip(arena.goal_lines, tints, strict=False)),
         *(Marking(line, PAINT, 2) for line in lines),
     ]
 
 
 def _pitch_lines(x: float, y: float) -> list[Floats]:
     half, arm = field.LINE_WIDTH / 2, field.PENALTY_MARK_SIZE / 2
-    area, mark = field.PENALTY_AREA_WIDTH / 2, x - field.PENALTY_MARK_DISTANCE
+    area, mark = min(field.PENALTY_AREA_WIDTH / 2, y), x - field.PENALTY_MARK_DISTANCE
     end = [
         *_frame(x - field.PENALTY_AREA_DEPTH, -area, x, area, field.LINE_WIDTH),
         _box(mark - arm, -half, mark + arm, half),
         _box(mark - half, -arm, mark + half, arm),
     ]
-    inner, outer = (circle(field.CENTRE_CIRCLE_RADIUS + offset, 64) for offset in (-half, half))
+    inner, outer = (circle(min(field.CENTRE_CIRCLE_RADIUS, 0.4 * x, 0.6 * y) + offset, 64) for offset in (-half, half))
     ring = [np.array([inner[step - 1], outer[step - 1], outer[step], inner[step]]) for step in range(len(inner))]
     return [_box(-half, -y, half, y), _box(-arm, -half, arm, half), *ring, *end, *(-line for line in end)]
 

@@ -1,24 +1,26 @@
-"""The clock, score, macro actions and outcome, as small pictures that videos and the window lay over the game."""
+"""The clock, score, macro actions and banners, as small pictures that videos and the window lay over the game."""
 
 import math
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from importlib.util import find_spec
-from pathlib import Path
-from typing import NamedTuple
+from itertools import groupby
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from robosoccer.games.game import Snapshot
-from robosoccer.games.play import Episode
-from robosoccer.viewer.lineup import GOALKEEPER, Stage
+from robosoccer.viewer import fonts
+from robosoccer.viewer.lineup import AWAY, GOALKEEPER, HOME
 from robosoccer.viewer.render.camera import Camera
+from robosoccer.viewer.render.markers import POSTURES
 from robosoccer.viewer.render.meshes import Colour
-from robosoccer.viewer.render.parts import Scene
+from robosoccer.viewer.render.parts import Parts
 
 OUTCOMES = {"goal": "GOAL!", "lost": "BALL LOST", "taken": "BALL TAKEN", "out": "BALL OUT", "timeout": "TIME UP"}
+MOST_CAPTIONED = 5  # robots; with more, only some labels have the macro action
 
+_Cell: TypeAlias = tuple[str, Colour]  # a text and its background
 _DARK: Colour = (14, 19, 28)
 _SLATE: Colour = (44, 54, 72)
 _WHITE: Colour = (244, 246, 250)
@@ -27,8 +29,10 @@ _WHITE: Colour = (244, 246, 250)
 class Caption(NamedTuple):
     """What the overlay says beyond the snapshot itself. Empty texts are left out."""
 
-    title: str = ""
+    title: tuple[str, ...] = ()
     score: str = ""
+    teams: tuple[str, ...] = ("", "")  # of a match: home and away
+    scorer: int | None = None  # the side that has just scored in a match
     outcome: str = ""  # an Episode's, once it is over
     footer: tuple[str, ...] = ()
 
@@ -39,38 +43,32 @@ class Card(NamedTuple):
     top: int
 
 
-def score_text(stage: Stage, finished: Sequence[Episode], snapshot: Snapshot) -> str:
-    if stage.score == "goal rate":
-        goals = sum(episode.outcome == "goal" for episode in finished)
-        return f"goals {goals} of {len(finished)}" if finished else "goals 0"
-    mean = f"   mean {np.mean([episode.duration_s for episode in finished]):.1f} s" if finished else ""
-    return f"kicks {snapshot.kicks[: stage.players].sum()}{mean}"
-
-
 def cards(
-    scene: Scene, snapshot: Snapshot, caption: Caption, camera: Camera, spread: float, width: int, height: int
+    parts: Parts, snapshot: Snapshot, caption: Caption, camera: Camera, spread: float, width: int, height: int
 ) -> list[Card]:
     """The overlay for a picture of this size; later cards go over earlier ones."""
     unit = (min(height, width * 9 / 16) / 720) ** 0.7  # small pictures need relatively larger type
     margin = round(16 * unit)
-    laid: list[Card] = []
-    spots = camera.project(scene.label_spots(snapshot, camera.tilt, camera.axes()[1]), spread, width, height)
-    for role, activity, (x, y, depth) in zip(scene.stage.roles(), snapshot.activities, spots, strict=True):
-        if depth > 0.05 and 0 <= x / depth <= width and 0 <= y / depth <= height:
-            label = _strip(((role.badge, role.colour), (activity, _DARK)), round(15 * unit))
-            left, top = round(x / depth - label.width / 2), round(y / depth - label.height)
-            laid.append(_clear_of(laid, Card(label, left, top)))
-    minutes, tenths = divmod(int(snapshot.time * 10 + 1e-6), 600)
-    board = _strip(((f"{minutes}:{tenths / 10:04.1f}", _WHITE), (caption.score, _DARK)), round(22 * unit))
-    laid.append(Card(board, margin, margin))
-    if caption.title:
-        title = _strip(((caption.title, _DARK),), round(15 * unit))
-        beside = title.width + board.width + 3 * margin < width
+    board, banner = (
+        _strip(cells, round(size * unit))
+        for cells, size in zip(_scoreboard(parts, snapshot, caption), (22, 42), strict=True)
+    )
+    laid, size = [Card(board, margin, margin)], round(15 * unit)
+    room = width - board.width - 3 * margin
+    beside = room > width / 3
+    for line, text in enumerate(caption.title):
+        title = _strip(((_cut(text, (room if beside else width - 2 * margin) / (0.62 * size)), _DARK),), size)
         left, top = (width - margin - title.width, margin) if beside else (margin, margin + board.height)
-        laid.append(Card(title, left, top))
-    if caption.outcome:
-        colour = GOALKEEPER if caption.outcome == "goal" else _DARK
-        banner = _strip(((OUTCOMES[caption.outcome], colour),), round(42 * unit))
+        laid.append(Card(title, left, top + line * title.height))
+    spots = camera.project(parts.label_spots(snapshot, camera.tilt, camera.axes()[1]), spread, width, height)
+    labels: list[Card] = []
+    for role, activity, (x, y, depth) in zip(parts.lineup.roles(), _activities(parts, snapshot), spots, strict=True):
+        if depth > 0.05 and 0 <= x / depth <= width and 0 <= y / depth <= height:
+            label = _strip(((role.badge, role.colour), (_cut(activity, 24), _DARK)), size)
+            left, top = round(x / depth - label.width / 2), round(y / depth - label.height)
+            labels.append(_clear_of(labels, Card(label, left, top)))
+    laid = labels + laid
+    if banner.width:
         laid.append(Card(banner, (width - banner.width) // 2, round(0.9 * height) - banner.height))
     left = margin
     for index, text in enumerate(caption.footer):
@@ -78,6 +76,37 @@ def cards(
         laid.append(Card(note, left, height - margin - note.height))
         left += note.width
     return laid
+
+
+def _scoreboard(parts: Parts, snapshot: Snapshot, caption: Caption) -> tuple[tuple[_Cell, ...], tuple[_Cell, ...]]:
+    """The board at the top, and the banner."""
+    minutes, tenths = divmod(int(snapshot.time * 10 + 1e-6), 600)
+    lineup, outcome = parts.lineup, caption.outcome
+    if snapshot.counts is None or not lineup.goal_columns:
+        words = "BALL WON" if outcome == "lost" and lineup.side else OUTCOMES.get(outcome, outcome.upper())
+        board = ((f"{minutes}:{tenths / 10:04.1f}", _WHITE), (caption.score, _DARK))
+        return board, ((words, GOALKEEPER if outcome == "goal" else _DARK),)
+    goals = ("{:g} \N{EN DASH} {:g}".format(*snapshot.counts[lineup.goal_columns]), _DARK)
+    home, away = (_cut(caption.teams[0], 14) or "home", HOME), (_cut(caption.teams[1], 14) or "away", AWAY)
+    banner: tuple[_Cell, ...] = (("FULL TIME", _WHITE), goals) if outcome else ()
+    if caption.scorer is not None and not outcome:
+        banner = (("GOAL!", GOALKEEPER), (home, away)[caption.scorer])
+    return ((f"{minutes}:{tenths // 10:02}", _WHITE), home, goals, away), banner
+
+
+def _activities(parts: Parts, snapshot: Snapshot) -> Sequence[str]:
+    """In a crowd, only those of each side's nearest robot to the ball, and of robots that are down or saving."""
+    lineup, distances = parts.lineup, np.linalg.norm(snapshot.poses[:, :2] - snapshot.ball[:2], axis=1)
+    if lineup.robots <= MOST_CAPTIONED:
+        return snapshot.activities
+    nearest = [side.min() for side in np.split(distances, [lineup.home_robots]) if len(side)]
+    return [
+        word * (far in nearest or word in POSTURES) for word, far in zip(snapshot.activities, distances, strict=True)
+    ]
+
+
+def _cut(text: str, length: float) -> str:
+    return text if len(text) <= length else text[: max(int(length) - 1, 0)] + "\N{HORIZONTAL ELLIPSIS}"
 
 
 def _clear_of(laid: Sequence[Card], wanted: Card) -> Card:
@@ -95,23 +124,27 @@ def _clear_of(laid: Sequence[Card], wanted: Card) -> Card:
 
 
 @lru_cache(maxsize=256)
-def _strip(cells: tuple[tuple[str, Colour], ...], size: int) -> Image.Image:
+def _strip(cells: tuple[_Cell, ...], size: int) -> Image.Image:
     """Texts side by side, each on its own colour."""
-    font, pad = _font(max(size, 6)), round(0.45 * size)
-    widths = [round(font.getlength(text)) + 2 * pad if text else 0 for text, _ in cells]
-    image = Image.new("RGB", (sum(widths), round(1.55 * font.size)))
+    size = max(size, 6)
+    pad, texts = round(0.45 * size), [_runs(fonts.drawable(text), size) for text, _ in cells]
+    widths = [round(sum(font.getlength(run) for run, font in runs)) + 2 * pad if runs else 0 for runs in texts]
+    image = Image.new("RGB", (sum(widths), round(1.55 * size)))
     pen, left = ImageDraw.Draw(image), 0
-    for (text, colour), width in zip(cells, widths, strict=True):
+    for runs, (_, colour), width in zip(texts, cells, widths, strict=True):
         pen.rectangle((left, 0, left + width, image.height), colour)
-        ink = _DARK if colour[1] > 160 else _WHITE
-        pen.text((left + pad, round(1.14 * font.size)), " ".join(text.splitlines()), ink, font, anchor="ls")
+        x: float = left + pad
+        for run, font in runs:
+            pen.text((x, round(1.14 * size)), run, _DARK if colour[1] > 160 else _WHITE, font, anchor="ls")
+            x += font.getlength(run)
         left += width
     return image
 
 
-@cache
-def _font(size: int) -> ImageFont.FreeTypeFont:
-    """Matplotlib's copy of DejaVu, which has many alphabets and digits of equal width. Importing it would be slow."""
-    package = find_spec("matplotlib")
-    assert package and package.origin
-    return ImageFont.truetype(Path(package.origin).parent / "mpl-data/fonts/ttf/DejaVuSans-Bold.ttf", size)
+def _runs(text: str, size: int) -> list[tuple[str, ImageFont.FreeTypeFont]]:
+    """Pillow draws with one font at a time, so `text` is cut where the font changes."""
+    runs = groupby(text, lambda letter: fonts.BOLD if fonts.has(fonts.BOLD, letter) else fonts.JAPANESE)
+    return [("".join(letters), _font(file, size)) for file, letters in runs]
+
+
+_font = cache(ImageFont.truetype)

@@ -2,10 +2,12 @@
 
 Corners come as (column * depth, row * depth, depth). In those coordinates each edge of a triangle is a linear
 function of the pixel even when a corner is behind the camera, so nothing has to be clipped (Olano and Greer, 1997).
-The picture is painted in bands that fit the processor's cache, with several samples to a pixel.
+The picture is painted in bands that fit the processor's cache. Most of it is plain grass, so a pixel holds one colour
+until an edge, a shadow or a solid reaches it, and only then is it split into samples.
 """
 
 import math
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,12 +15,37 @@ from numpy.typing import NDArray
 from robosoccer.core.arrays import Floats, Ints
 from robosoccer.core.kernel import kernel
 
+Linear: TypeAlias = tuple[float, float, float]  # a function of a sample: times its column, times its row, and plus
+
 SAMPLES = 3  # along each side of a pixel
 GROUND, SHADOW, SOLID = range(3)  # the kinds of triangle, in the order in which they must come
 
-_BAND = 6  # rows of pixels
-# A sample keeps red, green and blue in 10 bits each, so that three samples add up in one addition.
+_SIDE = np.uint64(SAMPLES)
+_BAND = 24  # rows of pixels
+# A colour keeps red, green and blue in 10 bits each, so that three samples add up in one addition.
 _RED, _GREEN = 20, 10
+_SPLIT = 1 << 30  # in place of the colour of a pixel that has samples
+
+
+@kernel
+def transform(vertices: Floats, owners: Ints, matrices: Floats, result: Floats) -> None:
+    """Fill `result` [V, 3] with `vertices` [V, 3], each through its owner's affine map in `matrices` [parts, 3, 4]."""
+    for vertex in range(len(vertices)):
+        x, y, z, part = vertices[vertex, 0], vertices[vertex, 1], vertices[vertex, 2], owners[vertex]
+        for k in range(3):
+            turned = matrices[part, k, 0] * x + matrices[part, k, 1] * y + matrices[part, k, 2] * z
+            result[vertex, k] = turned + matrices[part, k, 3]
+
+
+@kernel
+def light(colours: Ints, facing: Floats, result: Floats) -> None:
+    """Fill `result` [V, 3] with `colours` as lit. `facing` [V, 3] is how far each faces the light, the camera, and
+    midway between them, which gives a plastic gleam."""
+    for vertex in range(len(colours)):
+        sun, lamp = facing[vertex, 0], max(facing[vertex, 1], 0.0)
+        brightness = 0.47 + 0.08 * sun + 0.34 * max(sun, 0.0) + 0.24 * lamp
+        for k in range(3):
+            result[vertex, k] = min(colours[vertex, k] * brightness + 45 * max(facing[vertex, 2], 0.0) ** 16, 255.0)
 
 
 @kernel
@@ -60,17 +87,41 @@ def _set_up(corners: Floats, faces: Ints, width: int, height: int) -> tuple[Floa
 
 
 @kernel
-def _resolve(samples: Ints, sums: Ints, pixels: NDArray[np.uint8]) -> None:
-    """Average three rows of `samples` into one row of `pixels` [width, 3]."""
-    first, second, third = samples[0], samples[1], samples[2]
-    for x in range(len(sums)):
-        sums[x] = first[x] + second[x] + third[x]
-    for x in range(len(pixels)):
-        a, b, c = sums[3 * x], sums[3 * x + 1], sums[3 * x + 2]
-        # 7282 / 65536 is a ninth.
-        pixels[x, 0] = ((a >> _RED) + (b >> _RED) + (c >> _RED)) * 7282 >> 16
-        pixels[x, 1] = ((a >> _GREEN & 1023) + (b >> _GREEN & 1023) + (c >> _GREEN & 1023)) * 7282 >> 16
-        pixels[x, 2] = ((a & 1023) + (b & 1023) + (c & 1023)) * 7282 >> 16
+def _mix(a: Linear, b: Linear, c: Linear, p: float, q: float, r: float) -> Linear:
+    return p * a[0] + q * b[0] + r * c[0], p * a[1] + q * b[1] + r * c[1], p * a[2] + q * b[2] + r * c[2]
+
+
+@kernel
+def _at(function: Linear, column: float, row: float) -> float:
+    return function[0] * (column + 0.5) + function[1] * (row + 0.5) + function[2]
+
+
+@kernel
+def _span(edges: tuple[Linear, Linear, Linear], row: int, width: int) -> tuple[int, int]:
+    """The first and the end sample that a face covers in one row of samples."""
+    left, right = 0.0, float(width)
+    for slope, rise, offset in edges:
+        level = rise * (row + 0.5) + offset
+        crossing = -level / slope
+        left = max(left, crossing if slope > 0 else 0.0)
+        right = min(right, crossing if slope < 0 else 0.0 if slope == 0 and level < 0 else right)
+    return (int(left + 0.5), int(right + 0.5)) if left < right else (0, 0)
+
+
+@kernel
+def _resolve(pixels: Ints, samples: Ints, picture: NDArray[np.uint8]) -> None:
+    """Fill one band of `picture`, averaging the samples of the pixels that have them."""
+    for y in range(len(picture)):
+        for x in range(picture.shape[1]):
+            colour = pixels[y, x]
+            red, green, blue = colour >> _RED, colour >> _GREEN & 1023, colour & 1023
+            if colour == _SPLIT:
+                red = green = blue = 0
+                for row in range(SAMPLES * y, SAMPLES * y + SAMPLES):
+                    three = samples[row, 3 * x] + samples[row, 3 * x + 1] + samples[row, 3 * x + 2]
+                    red, green, blue = red + (three >> _RED), green + (three >> _GREEN & 1023), blue + (three & 1023)
+                red, green, blue = red // SAMPLES**2, green // SAMPLES**2, blue // SAMPLES**2
+            picture[y, x, 0], picture[y, x, 1], picture[y, x, 2] = red, green, blue
 
 
 @kernel
@@ -83,52 +134,63 @@ def paint(
     """
     width, height = SAMPLES * picture.shape[1], SAMPLES * picture.shape[0]
     edges, rows, kept = _set_up(corners, faces, width, height)
-    samples = np.empty((SAMPLES * _BAND, width), np.uint32)
-    nearness = np.empty((SAMPLES * _BAND, width), np.float32)  # 1 / depth; 0 on the ground, -1 in shadow
-    sums = np.empty(width, np.uint32)
+    pixels = np.empty((_BAND, picture.shape[1]), np.int32)
+    samples = np.empty((SAMPLES * _BAND, width), np.int32)
+    nearness = np.empty(samples.shape, np.float32)  # 1 / depth; 0 on the ground, -1 in shadow
     for top in range(0, height, SAMPLES * _BAND):
         bottom = min(top + SAMPLES * _BAND, height)
-        samples.fill(background[0] << _RED | background[1] << _GREEN | background[2])
-        nearness.fill(0)
+        pixels.fill(background[0] << _RED | background[1] << _GREEN | background[2])
         for index in range(len(kept)):
             if rows[index, 0] >= bottom or rows[index, 1] <= top:
                 continue
             kind = kinds[kept[index]]
             a, b, c = faces[kept[index], 0], faces[kept[index], 1], faces[kept[index], 2]
-            flat = np.uint32(int(colours[a, 0]) << _RED | int(colours[a, 1]) << _GREEN | int(colours[a, 2]))
+            flat = int(colours[a, 0]) << _RED | int(colours[a, 1]) << _GREEN | int(colours[a, 2])
+            # Tuples stay in registers, where arrays would be read again for every sample.
+            u = edges[index, 0, 0], edges[index, 0, 1], edges[index, 0, 2]
+            v = edges[index, 1, 0], edges[index, 1, 1], edges[index, 1, 2]
+            w = edges[index, 2, 0], edges[index, 2, 1], edges[index, 2, 2]
+            near = _mix(u, v, w, 1.0, 1.0, 1.0)
+            red = _mix(u, v, w, colours[a, 0], colours[b, 0], colours[c, 0])
+            green = _mix(u, v, w, colours[a, 1], colours[b, 1], colours[c, 1])
+            blue = _mix(u, v, w, colours[a, 2], colours[b, 2], colours[c, 2])
+            first = end = 0  # the pixels of this row that a GROUND face covers whole
             for row in range(max(rows[index, 0], top), min(rows[index, 1], bottom)):
-                left, right = 0.0, float(width)
-                for i in range(3):
-                    slope, level = edges[index, i, 0], edges[index, i, 1] * (row + 0.5) + edges[index, i, 2]
-                    if slope > 0:
-                        left = max(left, -level / slope)
-                    elif slope < 0:
-                        right = min(right, -level / slope)
-                    elif level < 0:
-                        right = 0.0
-                if left >= right:
-                    continue
-                # Unsigned indices spare numba the test for negative ones, which lets it vectorise.
-                y, start, stop = np.uint64(row - top), np.uint64(left + 0.5), np.uint64(right + 0.5)
-                if kind == GROUND:
-                    for x in range(start, stop):
-                        samples[y, x] = flat
-                elif kind == SHADOW:
-                    for x in range(start, stop):
-                        if nearness[y, x] == 0:
-                            nearness[y, x] = -1
-                            samples[y, x] = (samples[y, x] >> 1 & 0x7F1FC7F) + (samples[y, x] >> 3 & 0x1F07C1F)
-                else:
-                    for x in range(start, stop):
-                        u = edges[index, 0, 0] * (x + 0.5) + edges[index, 0, 1] * (row + 0.5) + edges[index, 0, 2]
-                        v = edges[index, 1, 0] * (x + 0.5) + edges[index, 1, 1] * (row + 0.5) + edges[index, 1, 2]
-                        w = edges[index, 2, 0] * (x + 0.5) + edges[index, 2, 1] * (row + 0.5) + edges[index, 2, 2]
-                        if u + v + w > nearness[y, x]:
-                            nearness[y, x] = u + v + w
-                            depth, sample = 1 / (u + v + w), 0
-                            for k in range(3):
-                                blend = (u * colours[a, k] + v * colours[b, k] + w * colours[c, k]) * depth
-                                sample = sample << _GREEN | int(blend + 0.5) & 255
-                            samples[y, x] = sample
-        for row in range(top, bottom, SAMPLES):
-            _resolve(samples[row - top : row - top + SAMPLES], sums, picture[row // SAMPLES])
+                start, stop = _span((u, v, w), row, width)
+                # Unsigned indices spare numba the test for negative ones.
+                line = np.uint64(row - top)
+                y, left, right = line // _SIDE, np.uint64(start), np.uint64(stop)
+                if kind == GROUND and row % SAMPLES == 0:
+                    low_start, low_stop = _span((u, v, w), row + SAMPLES - 1, width)
+                    first, end = (max(start, low_start) + SAMPLES - 1) // SAMPLES, min(stop, low_stop) // SAMPLES
+                    pixels[y, first:end] = flat
+                x = left // _SIDE
+                while _SIDE * x < right:
+                    if first <= np.int64(x) < end:
+                        x = np.uint64(end)
+                        continue
+                    if pixels[y, x] != _SPLIT:
+                        for i in range(_SIDE * y, _SIDE * y + _SIDE):
+                            for j in range(_SIDE * x, _SIDE * x + _SIDE):
+                                samples[i, j], nearness[i, j] = pixels[y, x], 0
+                        pixels[y, x] = _SPLIT
+                    if kind == GROUND:
+                        for j in range(max(_SIDE * x, left), min(_SIDE * x + _SIDE, right)):
+                            samples[line, j] = flat
+                    x += np.uint64(1)
+                if kind == SHADOW:
+                    for x in range(left, right):
+                        if nearness[line, x] == 0:
+                            nearness[line, x] = -1
+                            samples[line, x] = (samples[line, x] >> 1 & 0x7F1FC7F) + (samples[line, x] >> 3 & 0x1F07C1F)
+                elif kind == SOLID:
+                    for x in range(left, right):
+                        here = _at(near, x, row)
+                        if here > nearness[line, x]:
+                            nearness[line, x], depth = here, 1 / here
+                            samples[line, x] = (
+                                (int(_at(red, x, row) * depth + 0.5) & 255) << _RED
+                                | (int(_at(green, x, row) * depth + 0.5) & 255) << _GREEN
+                                | int(_at(blue, x, row) * depth + 0.5) & 255
+                            )
+        _resolve(pixels, samples, picture[top // SAMPLES : bottom // SAMPLES])
