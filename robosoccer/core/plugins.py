@@ -1,18 +1,13 @@
 """Loading a user's own Python by name."""
 
-import ast
-import hashlib
 import importlib
-import importlib.util
 import inspect
 import sys
-import sysconfig
-from functools import cache
 from pathlib import Path
-from types import CodeType
 from typing import Any
 
 from robosoccer.core.errors import RobosoccerError, unknown_name
+from robosoccer.core.sources import module_sources
 
 
 def load_plugin(reference: str, *parameters: str) -> Any:
@@ -36,47 +31,11 @@ def load_plugin(reference: str, *parameters: str) -> Any:
     if not hasattr(module, name):
         raise unknown_name(f"name in {module_name}", name, (known for known in vars(module) if known[0] != "_"))
     plugin = getattr(module, name)
+    if module_name != "__main__":
+        module_sources(module)  # read now, while the files are as they were imported
     try:
         if parameters:
             inspect.signature(plugin).bind(*parameters)
     except (TypeError, ValueError):
         raise RobosoccerError(f"{reference!r} must be callable as {name}({', '.join(parameters)})") from None
     return plugin
-
-
-@cache  # by the object, so a file that is edited after its import does not count for code that is already running
-def source_hash(plugin: Any, module_name: str) -> str:
-    """Of the module that holds a loaded `plugin`, and of the user's own modules that it imports."""
-    if module_name == "__main__":  # a notebook has no file, and the rest of a script is no part of the plugin
-        parts = [_code_text(member) for member in (vars(plugin).values() if inspect.isclass(plugin) else [plugin])]
-    else:
-        parts = list(_sources(module_name).values())
-    return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:16]
-
-
-def _code_text(member: Any) -> str:
-    code = getattr(member, "__code__", member)
-    if not isinstance(code, CodeType):
-        return repr(member) if isinstance(member, int | float | str) else ""
-    used = (getattr(member, "__globals__", {}).get(name) for name in code.co_names)
-    constants = [*code.co_consts, *(value for value in used if isinstance(value, int | float | str))]
-    return " ".join([code.co_code.hex(), *code.co_names, *map(_code_text, constants)])
-
-
-def _sources(first: str) -> dict[str, str]:
-    libraries = (*(sysconfig.get_path(kind) for kind in ("stdlib", "purelib")), str(Path(__file__).parents[1]) + "/")
-    names, sources = [first], {}
-    for name in names:
-        file = getattr(sys.modules.get(name), "__file__", None) or ""
-        if name in sources or not file.endswith(".py") or (name != first and file.startswith(libraries)):
-            continue
-        sources[name] = importlib.util.decode_source(Path(file).read_bytes())
-        for node in ast.walk(ast.parse(sources[name])):
-            if isinstance(node, ast.Import):
-                names += [alias.name for alias in node.names]
-            elif isinstance(node, ast.ImportFrom):
-                base = importlib.util.resolve_name(
-                    "." * node.level + (node.module or ""), sys.modules[name].__package__
-                )
-                names += [base, *(f"{base}.{alias.name}" for alias in node.names)]
-    return sources

@@ -6,32 +6,44 @@ geometry, the rules or the physics that moves a few seeded episodes does.
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import closing
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from robosoccer.core.arrays import Ints
 from robosoccer.core.assets import asset
-from robosoccer.core.plugins import load_plugin, source_hash
+from robosoccer.core.plugins import load_plugin
 from robosoccer.core.settings import Settings
+from robosoccer.core.sources import source_hash
 from robosoccer.games.catalog import load_opponent, make_game
-from robosoccer.games.registry import GAMES
-from robosoccer.games.settings import PLUGIN_KEYS, GameSettings
+from robosoccer.games.registry import GAMES, side_entry
+from robosoccer.games.settings import PLUGIN_KEYS, GameSettings, NaoGameSettings
 
 UNKNOWN = "unknown"  # 0.1.0 did not record its plugins
-# For each engine: episodes, decisions in each, and the metres by which another processor's may differ. Contacts
-# magnify rounding, so bullet's are short and loosely held.
-_PROBES = {"bullet": (2, 6, 0.02)}
-_USUAL_PROBE = (16, 25, 1e-4)
+
+
+class _Probe(NamedTuple):
+    episodes: int = 16
+    decisions: int = 25
+    slack: float = 1e-4  # m by which another processor's episodes may differ
+    strays: int = 0  # episodes that may differ by more
+
+
+# Contacts magnify any rounding to a millimetre, and now and then that decides a footstep.
+_PROBES = {"bullet": _Probe(episodes=3, decisions=4, slack=0.025, strays=1)}
 
 
 class Provenance(Settings):
     engine: str
     simulator: tuple[float, ...]
-    """Where things are after a few seeded episodes of the game's scripted teams."""
+    """Where things are, and what was earned, after each of a few seeded episodes of the game's scripted teams."""
+    scripts: dict[str, tuple[float, ...]] = {}  # noqa: RUF012
+    """The same with the built-in script that `against` names, by its name."""
     calibration: str = ""
     """A hash of the planar engine's numbers, if that is the engine."""
     plugins: dict[str, str] = {}  # noqa: RUF012
@@ -46,25 +58,38 @@ class Provenance(Settings):
         found = []
         if self.calibration != other.calibration:
             found.append("the calibration")
-        elif len(self.simulator) != len(other.simulator) or not np.allclose(
-            self.simulator, other.simulator, rtol=0.0, atol=_PROBES.get(self.engine, _USUAL_PROBE)[2]
-        ):
+        elif not self._alike(self.simulator, other.simulator):
             found.append(f"the {self.engine} simulator")
+        else:
+            shared = [name for name in self.scripts if name in other.scripts]
+            found += [
+                f"the play of {name}" for name in shared if not self._alike(self.scripts[name], other.scripts[name])
+            ]
         if self.opponent != other.opponent:
             found.append("the opponent's weights")
         keys = sorted({*self.plugins, *other.plugins})
         return found + [f"the source of {key}" for key in keys if self.plugins.get(key) != other.plugins.get(key)]
 
+    def _alike(self, ours: tuple[float, ...], theirs: tuple[float, ...]) -> bool:
+        if len(ours) != len(theirs):
+            return False
+        probe = _PROBES.get(self.engine, _Probe())
+        moved = np.flatnonzero(np.abs(np.subtract(ours, theirs)) > probe.slack)
+        return len(set(moved // 2)) <= probe.strays  # an episode has two numbers
+
 
 def provenance_of(settings: GameSettings, engine: str, plugins: Mapping[str, str] = {}) -> Provenance:
     """Of a game as it would be played now. It imports the game's plugins, and the further `plugins` by setting."""
     named = {f"game.{key}": name for key in PLUGIN_KEYS if (name := getattr(settings, key, ""))} | dict(plugins)
+    opponent, name = load_opponent(settings) if settings.against else None, _probed_game(settings)
+    script, weights = getattr(opponent, "name", ""), policy_hash(opponent)
     return Provenance(
         engine=engine,
-        simulator=_probe(_probed_game(settings), engine),
+        simulator=_probe(name, engine) + (_kicks(engine) if isinstance(settings, NaoGameSettings) else ()),
+        scripts={script: _probe(name, engine, script)} if script and not weights else {},
         calibration=_calibration(getattr(settings, "calibration", "")) if engine == "planar" else "",
         plugins={key: source_hash(load_plugin(name), name.partition(":")[0]) for key, name in named.items()},
-        opponent=policy_hash(load_opponent(settings)) if settings.against else "",
+        opponent=weights,
     )
 
 
@@ -86,19 +111,55 @@ def _probed_game(settings: GameSettings) -> str:
 
 
 @cache
-def _probe(name: str, engine: str) -> tuple[float, ...]:
-    episodes, decisions, _ = _PROBES.get(engine, _USUAL_PROBE)
-    seeds = np.arange(episodes)
-    with closing(make_game(name, engine, episodes)) as game:
-        team = load_opponent(game.settings.model_copy(update={"against": f"{name}/{GAMES[name].sides[0].default}"}))
+def _probe(name: str, engine: str, against: str | None = None) -> tuple[float, ...]:
+    episodes, decisions, *_ = _PROBES.get(engine, _Probe())
+    seeds, earned = np.arange(episodes), np.zeros(episodes)
+    with closing(make_game(name, engine, episodes, against=against)) as game:
+        if task := getattr(game, "task", None):
+            task.start = partial(_askew, task.start)
+        team = load_opponent(
+            game.settings.model_copy(update={"against": f"{name}/{side_entry(game.settings).default}"})
+        )
         team.join(game)
         team.reset(seeds, seeds)
         turn = game.reset(seeds, seeds)
         for _ in range(decisions):
             if turn.deciding.any():
                 turn = game.step(team.act(turn))
+                earned += (turn.team_reward + turn.reward.mean(axis=1)) / 2
         ends = [game.snapshot(world) for world in range(episodes)]
-    return tuple(round(float(end.ball[:2].sum() + end.poses[:, :2].mean() + end.time), 6) for end in ends)
+    places = [end.ball[:2].sum() + end.poses[:, :2].mean() + end.time for end in ends]
+    return _paired(places, earned)
+
+
+@cache
+def _kicks(name: str) -> tuple[float, ...]:
+    """Lone robots kick and walk on, since a game's first seconds may hold no kick. Two only see the ball roll off."""
+    from robosoccer.core.state import Command, Placement
+    from robosoccer.engines.engine import make_engine
+
+    kicks, rolling = np.array([2.0, 2.5, 3.0, 0.0, 0.0]), np.outer([0.0, 0.0, 0.0, 1.0, 1.4], [0.8, -0.6])
+    worlds, command = np.arange(5), Command(5, 1)
+    with closing(make_engine(name, 5, 1, ())) as engine:
+        engine.place(worlds, worlds, Placement(np.tile([-0.25, 0.02, 0.1], (5, 1, 1)), np.zeros((5, 2)), rolling))
+        command.walk[:], command.aim[:] = (0.15, 0.03, 0.3), 0.2
+        for _ in range(45):
+            command.kick[:, 0] = np.where(engine.state.kicks[:, 0], 0.0, kicks)
+            engine.step(command, np.ones(5, bool))
+        # Rounding moves a ball that a foot has struck by up to 0.2 m, so those count a tenth.
+        rolled = np.linalg.norm(engine.state.ball, axis=1) / np.where(kicks, 10, 1)
+        return _paired(rolled, engine.state.poses[:, 0, :2].sum(axis=1))
+
+
+def _paired(first: ArrayLike, second: ArrayLike) -> tuple[float, ...]:
+    return tuple(np.column_stack([first, second]).astype(float).round(6).ravel().tolist())
+
+
+def _askew(start: Callable[[Ints, Ints], Any], worlds: Ints, seeds: Ints) -> Any:
+    """Robots start exactly in line with the ball, where rounding would decide which foot goes first."""
+    placement = start(worlds, seeds)
+    nudges = 0.01 * np.sin(1.0 + np.arange(placement.poses.size)).reshape(placement.poses.shape)
+    return placement._replace(poses=placement.poses + nudges)
 
 
 def _calibration(file: str | Path) -> str:

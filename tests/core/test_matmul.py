@@ -25,6 +25,7 @@ def test_the_product_is_right_and_nothing_around_it_is_written(rows, depth, vect
     frame, out = framed(rng, rows, vectors * LANES)
     product, expected = a @ b, frame.copy()
     results = [product, np.maximum(product, 0), out + product, np.where(out > 0, product, 0)]
+    results.append(np.maximum(out + product, 0))
     expected[1 : 1 + rows, 1 : 1 + vectors * LANES] = results[finish]
     multiply(a, b, out, out, finish)
     np.testing.assert_allclose(frame, expected, atol=1e-5)

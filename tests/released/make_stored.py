@@ -1,4 +1,4 @@
-"""How `stored/` was made: by release 0.1.0, in an empty folder. Never make it again with a later release."""
+"""How `stored/` was made: by release 0.1.0, in a folder with only drift.py. Never make it with a later release."""
 
 import json
 import shutil
@@ -28,6 +28,12 @@ each = {"team.shared": False, "team.meta_state": 2, "game.size": 25}
 robosoccer.train(KEEPERS | {"preset": "classic-keepaway/heterogeneous"}, "scratch", seed=5, overrides=each)
 shutil.copy("scratch/policy.safetensors", "policy.safetensors")
 shutil.rmtree("scratch")
+
+for team in ("joint", "independent"):
+    drift = {"game.task": "drift:Drift", "train.updates_per_decision": 0.25, "train.validate_every": 600}
+    robosoccer.train(ATTACK | {"preset": f"free-kick/{team}"}, f"ddpg-{team}", seed=6, overrides=drift)
+    for name in ("checkpoint.safetensors", "run.json"):
+        Path(f"ddpg-{team}", name).unlink()
 
 robosoccer.watch("free-kick/scripted", engine="planar", episodes=2, record="planar.npz")
 robosoccer.watch("keepaway/hand-coded", engine="bullet", game={"time_limit": 1.0}, record="bullet.npz")

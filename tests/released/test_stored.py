@@ -45,14 +45,15 @@ def test_a_finished_run_opens_whole_and_is_reported(command):
     assert "finished-run" in Path("page/report.html").read_text(encoding="utf-8")
 
 
-def test_a_seed_trains_the_dqn_that_it_did():
-    again = load_file(robosoccer.train("finished-run/config.toml", "again").policy_path)
-    then = load_file("finished-run/policy.safetensors")
+@pytest.mark.parametrize("run", ["finished-run", "ddpg-joint", "ddpg-independent"])
+def test_a_seed_trains_the_dqn_and_the_ddpg_that_it_did(run):
+    again = load_file(robosoccer.train(f"{run}/config.toml", "again").policy_path)
+    then = load_file(f"{run}/policy.safetensors")
     assert sorted(again) == sorted(then)
     for name, weights in then.items():  # an update moves a weight by about 1e-3; the slack is for other processors
         np.testing.assert_allclose(again[name], weights, rtol=0, atol=5e-5)
     for key in ("steps", "updates", "episodes", "validation_score"):
-        assert [row[key] for row in rows("again/metrics.csv")] == [row[key] for row in rows("finished-run/metrics.csv")]
+        assert [row[key] for row in rows("again/metrics.csv")] == [row[key] for row in rows(f"{run}/metrics.csv")]
 
 
 def test_a_stopped_run_is_finished(command):
