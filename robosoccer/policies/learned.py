@@ -14,9 +14,10 @@ from robosoccer.games.features import Features
 from robosoccer.games.game import Actions, Game, Turn
 from robosoccer.games.registry import changed_settings, game_settings, require_same_side
 from robosoccer.games.settings import GameSettings, without_plugins
+from robosoccer.policies.forward import layout_of
 from robosoccer.policies.network import SETS, Layer, Network, Weights
 from robosoccer.policies.tensors import read_tensors, tensor_bytes
-from robosoccer.policies.wiring import SPEC_FIELDS, Agents, Wiring, as_sets, features_for, wire
+from robosoccer.policies.wiring import SPEC_FIELDS, Agents, Wiring, features_for, wire
 
 VERSION = 2
 _MISFITS = {
@@ -72,20 +73,19 @@ class LearnedPolicy:
                 hint = f"it learned with {hint.lower()}" if hint else "it learned another task (--game.task)"
                 raise RobosoccerError(f"{self.name} is a policy for {_MISFITS[field].format(stored, found)}; {hint}")
         self._agents = Agents(wiring, game)
+        blocks = self._features.blocks if self.weights.encoders else None
+        self._layout = layout_of(wiring.input_size, blocks, wiring.players)
 
     def reset(self, worlds: Ints, seeds: Ints) -> None:
         self._agents.reset(worlds)
 
     def act(self, turn: Turn) -> Actions:
-        team, blocks = self._agents, self._features.blocks
+        team = self._agents
         agents = team.deciding(turn)
         inputs, outputs = team.observe(turn, agents), team.wiring.blank_outputs(len(agents))
         masks = team.masks(turn, agents) if self.weights.masked else None
         for network, rows in zip(self._networks, team.wiring.by_model(agents), strict=True):
-            if self.weights.encoders and blocks:
-                values = network(*as_sets(inputs[rows], blocks, team.wiring.players))
-            else:
-                values = network(inputs[rows])
+            values = network(inputs[rows], self._layout)
             if masks is not None:
                 values = np.where(masks[rows], values, np.float32(-np.inf))
             outputs[rows] = values.argmax(axis=1) if self.wiring.choices else values.clip(-1.0, 1.0)

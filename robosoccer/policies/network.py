@@ -1,15 +1,14 @@
-"""The forward pass of a team's networks, written once. Playing runs it on compiled steps, and PPO on torch's."""
+"""A team's networks: their weights, and playing them."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
 from robosoccer.core.arrays import Floats
 from robosoccer.core.errors import RobosoccerError
-from robosoccer.core.kernel import kernel
-from robosoccer.core.matmul import LANES, Finish, multiply
+from robosoccer.policies.forward import Layout, layout_of
+from robosoccer.policies.program import Kind, Stacks, lay_out, program_of, run
 
 Layer: TypeAlias = tuple[Floats, Floats]  # float32 weight [outputs, inputs] and bias [outputs], as in torch
 Activation: TypeAlias = Literal["relu", "tanh"]
@@ -60,59 +59,14 @@ class Weights(NamedTuple):
         return self._replace(models=models, encoders=encoders)
 
 
-class Steps(Protocol):
-    """What a forward pass is made of, in one library's arrays."""
-
-    def dense(self, layers: Any, inputs: Any) -> Any:
-        """[n, outputs] for `inputs` [n, inputs]. The last layer is linear."""
-
-    def pooled(self, layers: Any, members: Any) -> Any:
-        """[n, outputs] the largest of 0 and of what `dense` gives for each of `members` [n, k, inputs]."""
-
-    def joined(self, parts: Sequence[Any]) -> Any: ...
-
-
-def forward(steps: Steps, layers: Any, encoders: Sequence[Any], own: Any, sets: Sequence[Any]) -> Any:
-    """[n, outputs] from `own` [n, inputs] and from `sets` [n, k, inputs] of any sizes, in which order plays no part."""
-    if sets:
-        own = steps.joined(
-            [own, *(steps.pooled(encoder, members) for encoder, members in zip(encoders, sets, strict=True))]
-        )
-    return steps.dense(layers, own)
-
-
-def padded(matrix: Floats) -> Floats:
-    """A float32 copy whose rows are filled up with zeros to the length that `multiply` needs."""
-    wider = np.zeros((*matrix.shape[:-1], -(-matrix.shape[-1] // LANES) * LANES), np.float32)
-    wider[..., : matrix.shape[-1]] = matrix
-    return wider
-
-
-@kernel
-def affine(inputs: Floats, weight: Floats, bias: Floats, relu: bool) -> Floats:
-    """[n, padded outputs] from the `padded` transposed `weight` and `bias`."""
-    # BLAS sums in an order that depends on the batch size, and a last-bit difference grows into another episode.
-    outputs = np.empty((len(inputs), len(bias)), np.float32)
-    multiply(inputs, weight, outputs, as_strided(bias, outputs.shape, (0, 4)), Finish.ADD_RELU if relu else Finish.ADD)
-    return outputs
-
-
-@kernel
-def _tanh(values: Floats) -> Floats:
-    return np.tanh(values)  # NumPy's own rounds differently on different processors
-
-
-@kernel
-def largest(values: Floats, rows: int) -> Floats:
-    """[rows, width] the largest of 0 and of each run of k rows in `values` [rows * k, width]."""
-    tops, count = np.zeros((rows, values.shape[1]), np.float32), len(values) // max(rows, 1)
-    for row in range(rows):
-        top = tops[row]
-        for member in range(row * count, (row + 1) * count):
-            value = values[member]
-            for j in range(len(top)):
-                top[j] = value[j] if not value[j] <= top[j] else top[j]  # a NaN passes, so that divergence shows
-    return tops
+def flattened(stacks: Sequence[Sequence[Layer]]) -> tuple[Stacks, Floats]:
+    """The layers as a program takes them."""
+    slots = lay_out([[stack[0][0].shape[1], *(len(bias) for _, bias in stack)] for stack in stacks])
+    weights = np.zeros(slots[-1][-1].end, np.float32)
+    for places, stack in zip(slots, stacks, strict=True):
+        for slot, (weight, bias) in zip(places, stack, strict=True):
+            slot.view(weights)[:] = np.vstack([weight.T, bias])
+    return slots, weights
 
 
 class Network:
@@ -121,24 +75,10 @@ class Network:
     def __init__(
         self, layers: Sequence[Layer], activation: Activation, squashed: bool, encoders: Sequence[Sequence[Layer]] = ()
     ) -> None:
-        self._layers, *self._encoders = (
-            [(padded(weight.T), padded(bias), len(bias)) for weight, bias in stack] for stack in (layers, *encoders)
-        )
-        self._relu, self._squashed = activation == "relu", squashed
+        self._stacks, self._weights = flattened([layers, *encoders])
+        self._finishes = Kind[activation.upper()], squashed
 
-    def __call__(self, inputs: Floats, sets: Sequence[Floats] = ()) -> Floats:
-        outputs: Floats = forward(self, self._layers, self._encoders, inputs, sets)
-        return _tanh(np.ascontiguousarray(outputs)) if self._squashed else outputs
-
-    def dense(self, layers: Any, inputs: Floats) -> Floats:
-        for depth, (weight, bias, width) in enumerate(layers, 1):
-            hidden = depth < len(layers)
-            inputs = affine(np.ascontiguousarray(inputs, np.float32), weight, bias, hidden and self._relu)
-            inputs = (_tanh(inputs) if hidden and not self._relu else inputs)[:, :width]
-        return inputs
-
-    def pooled(self, layers: Any, members: Floats) -> Floats:
-        return largest(np.ascontiguousarray(self.dense(layers, members.reshape(-1, members.shape[2]))), len(members))
-
-    def joined(self, parts: Sequence[Floats]) -> Floats:
-        return np.concatenate(parts, axis=1)
+    def __call__(self, inputs: Floats, layout: Layout | None = None) -> Floats:
+        """[n, outputs] for `inputs` [n, size], which need a `layout` if there are encoders."""
+        program = program_of(self._stacks, layout or layout_of(inputs.shape[1]), *self._finishes)
+        return run(program, self._weights, np.ascontiguousarray(inputs, np.float32), self._stacks[0][-1].outputs)

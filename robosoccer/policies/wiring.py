@@ -134,13 +134,6 @@ def wire(game: Game, team: TeamSettings, discrete: bool) -> Wiring:
     )
 
 
-def as_sets(inputs: Any, blocks: tuple[int, int], players: int) -> tuple[Any, list[Any]]:
-    """`inputs` [n, size] as the player's own block, and the blocks [n, k, size] of its teammates and its opponents."""
-    own, other = blocks
-    others = inputs[:, own:].reshape(len(inputs), (inputs.shape[1] - own) // other, other)
-    return inputs[:, :own], [others[:, : players - 1], others[:, players - 1 :]]
-
-
 @kernel
 def _mirror_masks(masks: Bools, mirrored: Bools, counterparts: Ints) -> None:
     for row in np.flatnonzero(mirrored):

@@ -12,6 +12,7 @@ from torch import Tensor
 
 from robosoccer.core.arrays import Floats, Ints
 from robosoccer.core.errors import RobosoccerError
+from robosoccer.core.kernel import kernel
 from robosoccer.learning.algorithm import (
     Algorithm,
     Arrays,
@@ -20,17 +21,20 @@ from robosoccer.learning.algorithm import (
     Rollout,
     Setup,
     Transitions,
+    pick,
     require_layers,
     under,
 )
 from robosoccer.learning.learners.learner import Diverged
 from robosoccer.learning.learners.settings import PPOSettings
 from robosoccer.learning.ppo import objective
-from robosoccer.learning.ppo.networks import Model, as_layers
+from robosoccer.learning.ppo.networks import Model
+from robosoccer.policies.forward import Layout, layout_of, members
 from robosoccer.policies.network import SETS, Weights
-from robosoccer.policies.wiring import Outputs, Wiring, as_sets
+from robosoccer.policies.wiring import Outputs, Wiring
 
 ROBOT_STATE_SIZE, BALL_STATE_SIZE = 8, 6  # in the global state of a game of NAOs: the robots, then the ball
+_LONGEST_RUN = 16
 _FINE_LOG_SPREAD = -2.0  # a policy file holds only the mean action; a spread of 0.14 keeps the actor close to it
 
 
@@ -40,8 +44,29 @@ class _Batch(NamedTuple):
     wiring: Wiring
     played: Transitions  # [m * size]
     size: int  # decisions in a unit
+    known: Floats  # [m, any] what the critic reads
     advantages: Floats  # [m]
     returns: Floats  # [m]
+
+
+@kernel
+def _with_states(inputs: Floats, states: Floats, stride: int) -> Floats:
+    """Every `stride`th row of both, side by side. The states' metres and seconds are brought to a few at most."""
+    known = np.empty((len(inputs) // stride, inputs.shape[1] + states.shape[1]), np.float32)
+    for unit in range(len(known)):
+        seen, state, row = inputs[unit * stride], states[unit * stride], known[unit]
+        rest = row[len(seen) :]
+        for j in range(len(seen)):
+            row[j] = seen[j]
+        for j in range(len(state)):
+            rest[j] = state[j] / (np.float32(2.0) + abs(state[j]) / np.float32(4.0))
+    return known
+
+
+def _shuffled(count: int, run: int, rng: np.random.Generator) -> Ints:
+    """In runs, which are far quicker to fetch. Neighbours come from different worlds, so they are independent."""
+    order = (rng.permutation(-(-count // run))[:, None] * run + np.arange(run)).ravel()
+    return order[order < count]
 
 
 class PPO(Algorithm):
@@ -68,40 +93,35 @@ class PPO(Algorithm):
         critics = 1 if self.needs_state else wiring.models
         self.critics = [new((own, *settings.layers, 1), encoders, 1.0) for _ in range(critics)]
         self.log_spreads = torch.full((wiring.models, 0 if wiring.choices else wiring.output_size), settings.log_spread)
-        self._of_actors = [tensor for actor in self.actors for tensor in actor.parameters]
+        self._of_actors = [actor.weights for actor in self.actors]
         self._of_actors += [] if wiring.choices else [self.log_spreads.requires_grad_()]
-        self._of_critics = [tensor for critic in self.critics for tensor in critic.parameters]
+        self._of_critics = [critic.weights for critic in self.critics]
         self._parameters = self._of_actors + self._of_critics
         groups = [{"params": self._of_actors}, {"params": self._of_critics}]
         self.optimizer = torch.optim.Adam(groups, settings.learning_rate, eps=1e-5, fused=True)
         self._fine_tuning = False
-        self._freeze()
 
-    def _freeze(self) -> None:
-        self._acting = [actor.frozen() for actor in self.actors]
+    def _layout(self, wiring: Wiring) -> Layout:
+        return layout_of(wiring.input_size, self._blocks, wiring.players)
 
-    def _seen(self, inputs: Floats, wiring: Wiring) -> tuple[Floats, list[Floats]]:
-        return as_sets(inputs, self._blocks, wiring.players) if self._blocks else (inputs, [])
-
-    def _known(self, inputs: Floats, states: Floats | None, wiring: Wiring) -> tuple[Floats, list[Floats]]:
+    def _known(self, inputs: Floats, states: Floats | None, stride: int = 1) -> Floats:
         """What a critic reads. A central one has the true state, beside the view of the unit's first player."""
-        own, sets = self._seen(inputs, wiring)
-        if states is None:
-            return own, sets
-        states = states / (2.0 + np.abs(states) / 4)  # metres and seconds, brought to a few at most
-        if self._blocks:
-            robots, states = (
-                states[:, :-BALL_STATE_SIZE].reshape(len(own), -1, ROBOT_STATE_SIZE),
-                states[:, -BALL_STATE_SIZE:],
-            )
-            sets += [robots[:, : wiring.players], robots[:, wiring.players :]]
-        return np.concatenate([own, states], axis=1), sets
+        return inputs if states is None else _with_states(inputs, states, stride)
+
+    def _critic_layout(self, wiring: Wiring, size: int) -> Layout:
+        if not self.needs_state:
+            return self._layout(wiring)
+        if not self._blocks:
+            return layout_of(size)
+        (own, sets), ball = self._layout(wiring), range(size - BALL_STATE_SIZE, size)
+        robots = members(wiring.input_size, (ball.start - wiring.input_size) // ROBOT_STATE_SIZE, ROBOT_STATE_SIZE)
+        return Layout((*own, ball), (*sets, robots[: wiring.players], robots[wiring.players :]))
 
     def act(self, decisions: Decisions) -> Outputs:
         wiring, rng = decisions.wiring, decisions.rng
         outputs = wiring.blank_outputs(len(decisions.agents))
         for model, rows in enumerate(wiring.by_model(decisions.agents)):
-            given = self._acting[model](*self._seen(decisions.inputs[rows], wiring))
+            given = self.actors[model].play(decisions.inputs[rows], self._layout(wiring))
             log_probs = np.empty(len(given), np.float32)
             if wiring.choices:
                 masks = np.ones(given.shape, bool) if decisions.masks is None else decisions.masks[rows]
@@ -111,41 +131,39 @@ class PPO(Algorithm):
             decisions.log_probs[rows] = log_probs
         return outputs
 
-    def _values(self, wiring: Wiring, agents: Ints, inputs: Floats, states: Floats | None) -> Tensor:
+    def _values(self, wiring: Wiring, agents: Ints, known: Floats) -> Tensor:
+        layout = self._critic_layout(wiring, known.shape[1])
         if len(self.critics) == 1:
-            return self.critics[0](*self._known(inputs, states, wiring))[:, 0]
+            return self.critics[0](known, layout)[:, 0]
         values = torch.zeros(len(agents))
         for critic, rows in zip(self.critics, wiring.by_model(agents), strict=True):
-            values[rows] = critic(*self._known(inputs[rows], None, wiring))[:, 0]
+            values[rows] = critic(known[rows], layout)[:, 0]
         return values
 
     def _batch(self, rollout: Rollout) -> _Batch:
         wiring, played = rollout
         size = wiring.agents if self.needs_state and not wiring.turn_based else 1
-        first = played.select(slice(None, None, size))
-        rewards = played.rewards.reshape(-1, size).mean(axis=1) * self.setup.config.train.reward_scale
+        first, known = played.select(slice(None, None, size)), self._known(played.inputs, played.states, size)
+        rewards = sum(played.rewards[player::size] for player in range(size)) / size
         after = objective.successors(np.ascontiguousarray(first.agents), np.ascontiguousarray(first.last))
         open_ends, beyond = np.flatnonzero((after < 0) & ~first.terminal), np.zeros(len(after), np.float32)
-        ends, values = first.select(open_ends), np.empty(len(after), np.float32)
+        ends = played.select(open_ends * size)
         with torch.no_grad():
-            for start in range(0, len(values), 2048):  # in pieces that stay in the cache
-                piece = first.select(slice(start, start + 2048))
-                values[start : start + 2048] = self._values(wiring, piece.agents, piece.inputs, piece.states).numpy()
-            if len(open_ends):
-                beyond[open_ends] = self._values(wiring, ends.agents, ends.next_inputs, ends.next_states).numpy()
-        found = objective.advantages(rewards, values, beyond, after, self.settings.gamma, self.settings.gae_lambda)
-        return _Batch(
-            wiring, played._replace(next_inputs=played.rewards, next_states=None), size, found, found + values
-        )
+            values = self._values(wiring, first.agents, known).numpy()
+            beyond[open_ends] = self._values(
+                wiring, ends.agents, self._known(ends.next_inputs, ends.next_states)
+            ).numpy()
+        scale, settings = self.setup.config.train.reward_scale, self.settings
+        found = objective.advantages(rewards * scale, values, beyond, after, settings.gamma, settings.gae_lambda)
+        used = played._replace(next_inputs=played.rewards, states=None, next_states=None)
+        return _Batch(wiring, used, size, known, found, found + values)
 
     def _judged(self, wiring: Wiring, played: Transitions) -> tuple[Tensor, Tensor]:
         """The log probabilities of the outputs that were `played`, and the entropies, under the present weights."""
         parts = []
         for model, rows in enumerate(by_model := wiring.by_model(played.agents)):
-            given, outputs = (
-                self.actors[model](*self._seen(played.inputs[rows], wiring)),
-                torch.from_numpy(played.outputs[rows]),
-            )
+            given = self.actors[model](played.inputs[rows], self._layout(wiring))
+            outputs = torch.from_numpy(played.outputs[rows])
             if wiring.choices:
                 masks = None if played.masks is None else torch.from_numpy(played.masks[rows])
                 parts.append(objective.judge_choices(given, masks, outputs))
@@ -162,11 +180,9 @@ class PPO(Algorithm):
     ) -> tuple[Sequence[Tensor], dict[str, float]]:
         """The part of a minibatch's gradient, and of its losses, that comes from these units of one batch."""
         batch, units = task
-        played = batch.played._replace(states=None).select(
-            (units[:, None] * batch.size + np.arange(batch.size)).ravel()
-        )
-        states = None if batch.played.states is None else batch.played.states.take(units * batch.size, axis=0)
-        values = self._values(batch.wiring, played.agents[:: batch.size], played.inputs[:: batch.size], states)
+        played = batch.played.select((units[:, None] * batch.size + np.arange(batch.size)).ravel())
+        known = pick(batch.known, units) if self.needs_state else played.inputs
+        values = self._values(batch.wiring, played.agents[:: batch.size], known)
         gains = torch.from_numpy(np.repeat((batch.advantages[units] - centre) / spread, batch.size))
         now = objective.Judged(*self._judged(batch.wiring, played), values)
         loss, parts = objective.loss(
@@ -182,12 +198,12 @@ class PPO(Algorithm):
             self.setup.map(self._batch, [rollout for rollout in rollouts if len(rollout.transitions.agents)])
         )
         count = math.ceil(sum(len(batch.played.agents) for batch in batches) / settings.batch)
+        run = min(self.setup.config.train.worlds // self.setup.config.train.groups, _LONGEST_RUN)
         for _ in range(settings.epochs if batches else 0):
-            orders = [np.array_split(rng.permutation(len(batch.returns)), count) for batch in batches]
+            orders = [np.array_split(_shuffled(len(batch.returns), run, rng), count) for batch in batches]
             for picks in zip(*orders, strict=True):
                 if tasks := [(batch, units) for batch, units in zip(batches, picks, strict=True) if len(units)]:
                     done.append((1, self._update(tasks, rate_share, self.setup.counters.updates + len(done))))
-        self._freeze()
         return done
 
     def _update(self, tasks: Sequence[tuple[_Batch, Ints]], rate_share: float, number: int) -> dict[str, float]:
@@ -212,8 +228,9 @@ class PPO(Algorithm):
         return losses
 
     def weights(self) -> Weights:
-        encoders = dict(zip(SETS, map(as_layers, self.actors[0].encoders), strict=False))
-        return Weights([as_layers(actor.layers) for actor in self.actors], "relu", "clip", encoders, masked=True)
+        stacks = [actor.layers() for actor in self.actors]
+        encoders = dict(zip(SETS, stacks[0][1:], strict=False))
+        return Weights([layers for layers, *_ in stacks], "relu", "clip", encoders, masked=True)
 
     def start_from(self, weights: Weights) -> None:
         require_layers(weights, self.settings.layers)
@@ -221,18 +238,12 @@ class PPO(Algorithm):
             raise RobosoccerError(f"it needs learner.encoder {found}, not {list(self.settings.encoder)}")
         if (weights.activation, weights.squash) != ("relu", "clip"):
             raise RobosoccerError("its networks are not of the kind that ppo learns")
+        encoders = [weights.encoders[name] for name in SETS] if weights.encoders else []
+        for model, actor in enumerate(self.actors):
+            actor.load([weights.models[model % len(weights.models)], *encoders])
         with torch.no_grad():
-            for model, actor in enumerate(self.actors):
-                stacks = [
-                    weights.models[model % len(weights.models)],
-                    *(weights.encoders.get(name, ()) for name in SETS),
-                ]
-                arrays = [array for stack in stacks for layer in stack for array in layer]
-                for parameter, array in zip(actor.parameters, arrays, strict=True):
-                    parameter.copy_(torch.tensor(array))
             self.log_spreads.clamp_(max=_FINE_LOG_SPREAD)
         self._fine_tuning = True
-        self._freeze()
 
     def state(self) -> Arrays:
         arrays = {f"ppo/{index}/weight": tensor for index, tensor in enumerate(self._parameters)}
@@ -247,4 +258,3 @@ class PPO(Algorithm):
             parameter.detach().numpy()[:] = own.pop("weight").numpy()
             moments |= {index: own} if own else {}
         self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": moments})
-        self._freeze()

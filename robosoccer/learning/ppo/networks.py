@@ -1,125 +1,103 @@
-"""PPO's networks as torch parameters. Their forward pass is `policies.network.forward`."""
+"""PPO's networks as torch parameters. Their forward pass is `policies.forward`, in torch or compiled."""
 
 import math
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-from robosoccer.core.arrays import Floats
+from robosoccer.core.arrays import Floats, Records
 from robosoccer.core.kernel import kernel
-from robosoccer.core.matmul import Finish, multiply
-from robosoccer.policies.network import Layer, Network, affine, forward, largest, padded
-
-_BLOCK = 128  # rows that go back through a layer together, so that they stay in the cache
-
-
-class TorchSteps:
-    """`layers` is a list of weights and biases in turn."""
-
-    def dense(self, layers: Sequence[Tensor], inputs: Tensor) -> Tensor:
-        for depth in range(0, len(layers), 2):
-            inputs = nn.functional.linear(inputs.relu() if depth else inputs, layers[depth], layers[depth + 1])
-        return inputs
-
-    def pooled(self, layers: Sequence[Tensor], members: Tensor) -> Tensor:
-        return nn.functional.pad(self.dense(layers, members), (0, 0, 1, 0)).max(dim=1).values
-
-    def joined(self, parts: Sequence[Tensor]) -> Tensor:
-        return torch.cat(list(parts), dim=1)
+from robosoccer.core.matmul import LANES, Finish, multiply
+from robosoccer.policies.forward import Layout, forward
+from robosoccer.policies.network import Layer, flattened
+from robosoccer.policies.program import BLOCK, Kind, Slot, lay_out, new_tape, play_block, program_of, run, weight_of
 
 
-@kernel
-def _back(
-    inputs: Floats, gradients: Floats, weight: Floats, gated: bool, needed: bool
-) -> tuple[Floats, Floats, Floats]:
-    """A layer's gradients by its transposed weight, its bias and, if `needed`, its inputs; all `padded`."""
-    by_weight, by_bias = (
-        np.zeros((inputs.shape[1], gradients.shape[1]), np.float32),
-        np.zeros((1, gradients.shape[1]), np.float32),
-    )
-    by_inputs = np.empty((len(inputs) if needed else 0, weight.shape[1]), np.float32)
-    ones = np.ones((1, _BLOCK), np.float32)
-    for start in range(0, len(inputs), _BLOCK):
-        block, seen = gradients[start : start + _BLOCK], inputs[start : start + _BLOCK]
-        multiply(seen.T, block, by_weight, by_weight, Finish.ADD)
-        multiply(ones[:, : len(block)], block, by_bias, by_bias, Finish.ADD)
-        if needed:
-            out = by_inputs[start : start + _BLOCK]
-            multiply(
-                block[:, : len(weight)], weight, out, seen if gated else out, Finish.GATE if gated else Finish.PLAIN
-            )
-    return by_weight, by_bias, by_inputs
+class _TorchSteps:
+    def __init__(self, weights: Tensor, inputs: Tensor) -> None:
+        self._weights, self._inputs = weights, inputs
+
+    def columns(self, span: range) -> Tensor:
+        return self._inputs[:, span.start : span.stop]
+
+    def dense(self, layer: Slot, parts: Sequence[Tensor], activated: bool) -> Tensor:
+        rows = layer.view(self._weights)
+        outputs = torch.addmm(rows[-1], torch.cat(list(parts), dim=1), rows[:-1])
+        return outputs.relu() if activated else outputs
+
+    def larger(self, first: Tensor, second: Tensor) -> Tensor:
+        return torch.maximum(first, second)
+
+    def zeros(self, layer: Slot) -> Tensor:
+        return torch.zeros(len(self._inputs), layer.outputs)
 
 
 @kernel
-def _unpool(values: Floats, tops: Floats, gradients: Floats) -> Floats:
-    """The gradients by `values` [rows * k, width], given those by their `largest`. A tie goes to the first."""
-    found, count = np.empty_like(values), len(values) // max(len(tops), 1)
-    for row in range(len(tops)):
-        top, left = tops[row], gradients[row]
-        for member in range(row * count, (row + 1) * count):
-            value, out = values[member], found[member]
-            for j in range(len(top)):
-                out[j] = left[j] if (value[j] == top[j]) & (top[j] > 0) else np.float32(0.0)
-                left[j] -= out[j]
+def _transposed(weight: Floats) -> Floats:
+    turned = np.zeros((weight.shape[1], -(-len(weight) // LANES) * LANES), np.float32)
+    for i in range(len(weight)):
+        for j in range(len(turned)):
+            turned[j, i] = weight[i, j]
+    return turned
+
+
+@kernel
+def _run_back(program: Records, weights: Floats, inputs: Floats, by_outputs: Floats) -> Floats:
+    """The gradient by the `weights` of a program of ReLUs, given that by its outputs [n, width].
+
+    It plays each block again, which costs less than fetching its values from memory.
+    """
+    tape, gradients, found = new_tape(program), new_tape(program), np.zeros(len(weights), np.float32)
+    turned, ones = [_transposed(weight_of(op, weights)) for op in program], np.ones((1, BLOCK), np.float32)
+    last, hidden = program[-1].target, len(program)
+    while hidden and program[hidden - 1].target == last:
+        hidden -= 1
+    for start in range(0, len(inputs), BLOCK):
+        block = inputs[start : start + BLOCK]
+        rows = len(block)
+        play_block(program[:hidden], weights, block, tape)
+        for row in range(rows):
+            given, out = by_outputs[start + row], gradients[row, last:]
+            for j in range(len(given)):
+                out[j] = given[j]
+        for index in range(len(program) - 1, -1, -1):
+            op = program[index]
+            if op.kind == Kind.LARGER:
+                for row in range(rows):
+                    first, second, by_top = tape[row, op.source :], tape[row, op.other :], gradients[row, op.target :]
+                    by_first, by_second = gradients[row, op.source :], gradients[row, op.other :]
+                    for j in range(op.outputs):
+                        by_first[j] = by_top[j] if first[j] >= second[j] else np.float32(0.0)
+                    for j in range(op.outputs):
+                        by_second[j] = by_top[j] - by_first[j]
+                continue
+            by_target, by_weight = gradients[:rows, op.target : op.target + op.outputs], weight_of(op, found)
+            source = (block if op.given else tape)[:rows, op.source : op.source + op.inputs]
+            multiply(source.T, by_target, by_weight, by_weight, Finish.ADD)
+            if op.bias >= 0:
+                by_bias = found[op.bias : op.bias + op.outputs].reshape(1, op.outputs)[:, :]
+                multiply(ones[:, :rows], by_target, by_bias, by_bias, Finish.ADD)
+            if not op.given:
+                end = op.source + turned[index].shape[1]
+                by_source, gate = gradients[:rows, op.source : end], tape[:rows, op.source : end]
+                multiply(by_target, turned[index], by_source, gate, Finish.GATE)
     return found
 
 
-class _CompiledLayers(torch.autograd.Function):
-    """`dense`, or `pooled` for inputs with three axes."""
+class _Compiled(torch.autograd.Function):
+    """Faster than BLAS at these sizes, and it lets other threads run meanwhile."""
 
     @staticmethod
-    def forward(context: Any, inputs: Tensor, *layers: Tensor) -> Tensor:
-        weights = [layer.detach().numpy() for layer in layers]
-        seen = [np.ascontiguousarray(inputs.detach().numpy().reshape(-1, inputs.shape[-1]))]
-        for depth in range(0, len(weights), 2):
-            rows = np.zeros(
-                (seen[-1].shape[1], len(weights[depth])), np.float32
-            )  # the last layer's padding meets zeros
-            rows[: weights[depth].shape[1]] = weights[depth].T
-            seen.append(affine(seen[-1], padded(rows), padded(weights[depth + 1]), depth + 2 < len(weights)))
-        context.weights, context.seen = weights, seen
-        context.tops = largest(seen[-1], len(inputs)) if inputs.ndim == 3 else None
-        return torch.from_numpy((seen[-1] if context.tops is None else context.tops)[:, : len(weights[-1])])
+    def forward(context: Any, weights: Tensor, program: Records, inputs: Floats, width: int) -> Tensor:
+        context.arguments = program, weights.detach().numpy(), inputs
+        return torch.from_numpy(run(*context.arguments, width))
 
     @staticmethod
     def backward(context: Any, *given: Tensor) -> tuple[Tensor | None, ...]:
-        weights, seen, gradients, found = context.weights, context.seen, padded(given[0].numpy()), []
-        if context.tops is not None:
-            gradients = _unpool(seen[-1], context.tops, gradients)
-        for depth in reversed(range(len(seen) - 1)):
-            weight, needed = weights[2 * depth], depth > 0 or context.needs_input_grad[0]
-            by_weight, by_bias, gradients = _back(seen[depth], gradients, padded(weight), depth > 0, needed)
-            found += [by_bias[0, : len(weight)], by_weight[: weight.shape[1], : len(weight)].T.copy()]
-        by_inputs = torch.from_numpy(gradients[:, : weights[0].shape[1]]) if context.needs_input_grad[0] else None
-        return by_inputs, *map(torch.from_numpy, reversed(found))
-
-
-class CompiledSteps(TorchSteps):
-    """The same with our matrix product, which is faster than BLAS at these sizes and fuses the ReLUs."""
-
-    def dense(self, layers: Sequence[Tensor], inputs: Tensor) -> Tensor:
-        return _CompiledLayers.apply(inputs, *layers)
-
-    def pooled(self, layers: Sequence[Tensor], members: Tensor) -> Tensor:
-        return _CompiledLayers.apply(members, *layers)
-
-
-def _new_layers(sizes: Sequence[int], last_gain: float, rng: np.random.Generator) -> list[Tensor]:
-    layers = []
-    for depth, (inputs, outputs) in enumerate(pairwise(sizes), 2):
-        gain = last_gain if depth == len(sizes) else math.sqrt(2.0)
-        layers += [rng.normal(0.0, gain / math.sqrt(inputs), (outputs, inputs)), np.zeros(outputs)]
-    return [torch.tensor(array, dtype=torch.float32, requires_grad=True) for array in layers]
-
-
-def as_layers(tensors: Sequence[Tensor]) -> list[Layer]:
-    arrays = [tensor.detach().numpy().copy() for tensor in tensors]
-    return list(zip(arrays[::2], arrays[1::2], strict=True))
+        return torch.from_numpy(_run_back(*context.arguments, given[0].contiguous().numpy())), None, None, None
 
 
 class Model:
@@ -133,15 +111,32 @@ class Model:
         compiled: bool,
         rng: np.random.Generator,
     ) -> None:
-        self.encoders = [_new_layers(encoder, 1.0, rng) for encoder in encoders]
-        self.layers = _new_layers([sizes[0] + sum(encoder[-1] for encoder in encoders), *sizes[1:]], last_gain, rng)
-        self.parameters = [tensor for stack in (self.layers, *self.encoders) for tensor in stack]
-        self._steps = CompiledSteps() if compiled else TorchSteps()
+        self._stacks = lay_out([[sizes[0] + sum(encoder[-1] for encoder in encoders), *sizes[1:]], *encoders])
+        self._compiled = compiled
+        self.weights = torch.zeros(self._stacks[-1][-1].end, requires_grad=True)
+        self._array = self.weights.detach().numpy()
+        for stack, gain in zip(self._stacks, [last_gain] + [1.0] * len(encoders), strict=True):
+            for slot in stack:
+                spread = (gain if slot == stack[-1] else math.sqrt(2.0)) / math.sqrt(slot.inputs)
+                slot.view(self._array)[:-1] = rng.normal(0.0, spread, (slot.outputs, slot.inputs)).T
 
-    def __call__(self, own: Floats, sets: Sequence[Floats]) -> Tensor:
-        members = [torch.from_numpy(members) for members in sets]
-        return forward(self._steps, self.layers, self.encoders, torch.from_numpy(own), members)
+    def __call__(self, inputs: Floats, layout: Layout) -> Tensor:
+        """[n, outputs] for `inputs` [n, size], with a gradient."""
+        if self._compiled:
+            program, width = program_of(self._stacks, layout), self._stacks[0][-1].outputs
+            return _Compiled.apply(self.weights, program, np.ascontiguousarray(inputs), width)
+        steps = _TorchSteps(self.weights, torch.from_numpy(inputs))
+        return forward(steps, self._stacks[0], self._stacks[1:], layout)
 
-    def frozen(self) -> Network:
-        """A copy that needs no torch."""
-        return Network(as_layers(self.layers), "relu", False, [as_layers(encoder) for encoder in self.encoders])
+    def play(self, inputs: Floats, layout: Layout) -> Floats:
+        """The same without one."""
+        program, width = program_of(self._stacks, layout), self._stacks[0][-1].outputs
+        return run(program, self._array, np.ascontiguousarray(inputs), width)
+
+    def layers(self) -> list[list[Layer]]:
+        """A copy of the dense layers, and of each encoder's."""
+        views = [[slot.view(self._array) for slot in stack] for stack in self._stacks]
+        return [[(rows[:-1].T.copy(), rows[-1].copy()) for rows in stack] for stack in views]
+
+    def load(self, stacks: Sequence[Sequence[Layer]]) -> None:
+        self._array[:] = flattened(stacks)[1]
