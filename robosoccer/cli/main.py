@@ -24,9 +24,10 @@ COMMANDS = {
     "train": "train a team from a preset or a config file",
     "evaluate": "score a policy",
     "watch": "play a policy or a recording in a window, or to a video",
+    "league": "play every pair of policies home and away, and rate them",
     "tune": "search for good settings with Optuna",
     "experiment": "train several variants on several seeds",
-    "report": "write an HTML page, tables and plots for runs, experiments or studies",
+    "report": "write an HTML page, tables and plots for runs, experiments, studies or leagues",
     "calibrate": "fit the planar engine to bullet, and show where they disagree",
 }
 

@@ -1,12 +1,11 @@
-"""The flags that say where jobs run, shared by evaluate, tune and experiment."""
+"""The flags that say where jobs run, shared by evaluate, league, tune and experiment."""
 
 from argparse import ArgumentParser, Namespace
 
 
 def add_worker_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--workers", type=int, metavar="N", help="jobs at a time, one core each (default: 1, or the whole cluster)"
-    )
+    default = "1; every core for a long evaluate or league on bullet; all of a cluster"
+    parser.add_argument("--workers", type=int, metavar="N", help=f"jobs at a time, one core each (default: {default})")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run the jobs on this Dask cluster")
 
 
