@@ -16,5 +16,6 @@ from .learning.trainer import resume as resume
 from .policies.catalog import load_policy as load_policy
 from .reports.page import report as report
 from .tuning.search import tune as tune
+from .viewer.recording.storage import load_recording as load_recording
 
 __version__: str

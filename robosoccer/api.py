@@ -89,6 +89,7 @@ def watch(
     plot: str | Path | None = None,
     episodes: int | None = None,
     seed: int | None = None,
+    outcome: str | None = None,
     engine: str | None = None,
     game: str | GameSettings | Mapping[str, Any] | None = None,
     against: str | Path | Policy | None = None,
@@ -99,7 +100,8 @@ def watch(
 ) -> "Recording":
     """Play a policy or a recording into the files that are named or, with none, in a window.
 
-    `source`, `game` and `against` are as for `evaluate`. The other keywords are `size`, `fps`, `speed` and `camera`.
+    `source`, `game` and `against` are as for `evaluate`. `outcome`, such as "lost", skips the episodes that end in
+    another way. The other keywords are `size`, `fps`, `speed` and `camera`.
     `on_start` hears what is to be played, as a recording with no episodes yet.
     """
     from robosoccer.policies.catalog import load_policy
@@ -109,13 +111,12 @@ def watch(
     from robosoccer.viewer.recording.takes import Recording
 
     checked(Presentation, presentation := {name: value for name, value in presentation.items() if value is not None})
-    viewing = checked(
-        Viewing, {"video": video, "record": record, "plot": plot, "episodes": episodes, "seed": seed} | presentation
-    )
+    files, chosen = {"video": video, "record": record, "plot": plot}, {"episodes": episodes, "seed": seed}
+    viewing = checked(Viewing, files | chosen | {"outcome": outcome} | presentation)
     if isinstance(source, str | Path):
         source = user_path(source) if meant_as_recording(user_path(source)) else load_policy(source)
     if not isinstance(source, Path | Recording):
-        takes, count = viewer.played(*_game_to_watch(source, game, against, engine), source, viewing)
+        takes, count = viewer.played(*_game_to_watch(source, game, against, engine), source, viewing, progress)
     elif game or against is not None or engine is not None:
         raise RobosoccerError("a recording has been played already, so --engine, --against and --game.KEY do not apply")
     else:
@@ -140,9 +141,7 @@ def _game_to_watch(
         named = {"against": name_of(opponent)} if opponent else {}
         table, changed = settings_table(opened.settings) | named, changed_settings(opened.settings) | named
         lineup, other = Lineup.of(opened.spec), table.get("opponents") or table["against"]
-        before = trained_with(policy, table)
-        return Recording(
-            without_plugins(table), opened.engine_name, name_of(policy), lineup, [], other, changed, before
-        )
+        empty = Recording(without_plugins(table), opened.engine_name, name_of(policy), lineup, [], other, changed)
+        return empty._replace(trained_with=trained_with(policy, table), reward_terms=opened.spec.reward_terms)
 
     return partial(make_game, settings, engine_for(settings, engine), against=opponent), begin

@@ -23,6 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--plot", metavar="FILE", help="write a top-down .png, .svg or .pdf instead of opening a window")
     add("--episodes", type=int, metavar="N", help="default: 1 in files, all of a recording; the window keeps playing")
     add("--seed", type=int, metavar="N", help="the first episode's seed (default: 0, or a recording's first)")
+    add("--outcome", metavar="NAME", help="only episodes that end so: goal, lost, taken, out, timeout; won, drew")
     add("--engine", metavar="bullet|planar", help="for the NAO games (default: bullet)")
     add("--size", type=_size, metavar="WxH", help="of the window or video (default: 1280x720; 640x360 for a GIF)")
     add("--fps", type=float, metavar="N", help="a video's frames a second (default: 25; 12.5 for a GIF)")

@@ -19,9 +19,11 @@ JAPANESE = _installed("matplotlib_fontja", "fonts/ipaexg.ttf")
 @cache
 def font_families() -> list[str]:
     """For matplotlib's `font.family`, which takes each character from the first family that has it."""
-    from matplotlib.font_manager import fontManager
+    from matplotlib.font_manager import FontEntry, fontManager
 
-    fontManager.addfont(JAPANESE)
+    # It has one weight. Unless that also stands for bold, matplotlib prints a complaint.
+    for weight in (400, 700):
+        fontManager.ttflist.append(FontEntry(JAPANESE, name="IPAexGothic", weight=weight, size="scalable"))
     return ["DejaVu Sans", "IPAexGothic"]
 
 

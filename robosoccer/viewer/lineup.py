@@ -13,6 +13,7 @@ HOME: Colour = (36, 108, 236)
 AWAY: Colour = (222, 48, 52)
 GOALKEEPER: Colour = (250, 196, 30)
 GOALS = GOAL_SHARE.per  # the counts of goals for and against; a game that has both is shown as a match
+MATCH_RESULTS = ("won", "drew", "lost")
 
 
 class Role(NamedTuple):
@@ -59,16 +60,23 @@ class Lineup(NamedTuple):
         return _lettered(names[0], home, HOME) + _lettered(names[1], away, AWAY)
 
 
+def result(episode: Episode) -> str:
+    """Its outcome or, of a match, one of MATCH_RESULTS."""
+    if not {*GOALS} <= {*episode.counts}:
+        return episode.outcome
+    own, other = map(episode.tally, GOALS)
+    return MATCH_RESULTS[(own <= other) + (own < other)]
+
+
 def summary(episode: Episode) -> str:
     """One line, as the watched side had it."""
-    counts, result = dict(episode.counts), episode.outcome
+    counts, ending = dict(episode.counts), result(episode)
     passes = f", {episode.passes} pass{'' if episode.passes == 1 else 'es'}"
     if {*GOALS} <= {*counts}:
-        own, other = (counts.pop(name) for name in GOALS)
-        result = f"{'won' if own > other else 'lost' if own < other else 'drew'} {own:g}-{other:g}"
+        ending += " {:g}-{:g}".format(*map(counts.pop, GOALS))
         passes *= not counts  # a match that counts more than goals counts each side's passes
     return (
-        f"seed {episode.seed}: {result} after {episode.duration_s:.1f} s{passes}"
+        f"seed {episode.seed}: {ending} after {episode.duration_s:.1f} s{passes}"
         + f"; {counts_text(counts)}" * bool(counts)
     )
 

@@ -44,6 +44,7 @@ class Viewing(Presentation):
     plot: _File | None = None
     episodes: Annotated[int, Field(ge=1, le=MAX_EPISODES)] | None = None
     seed: Annotated[int, Field(ge=0, le=MAX_SEED)] | None = None
+    outcome: Annotated[str, AfterValidator(str.lower)] | None = None
 
     @property
     def files(self) -> list[Path]:

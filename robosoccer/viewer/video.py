@@ -26,9 +26,10 @@ RATES = {".mp4": 25.0, ".gif": 12.5}  # frames a second; both fall on recorded f
 MAX_GIF_RATE = 50.0  # browsers slow a faster GIF down to 10
 
 # yuv420p plays everywhere. Players assume BT.709 colours for HD, which is not what ffmpeg converts to by default.
+# The next slower preset would halve the file, and cost as much as painting does.
 _H264 = (
-    "-vf scale=out_color_matrix=bt709 -pix_fmt yuv420p -colorspace bt709 -c:v libx264 -preset veryfast -crf 21 "
-    "-movflags +faststart -f mp4"
+    "-vf scale=out_color_matrix=bt709:flags=area -pix_fmt yuv420p -colorspace bt709 -c:v libx264 -preset superfast "
+    "-crf 23 -movflags +faststart -f mp4"
 )
 _PALETTE_SAMPLES = 12
 _MOST_HURRIED = 2.0  # a faster video shortens its banners no further, so that they can be read

@@ -1,14 +1,17 @@
 """Watching a policy or a recording: in the window, or through the files that are asked for."""
 
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from itertools import islice
 from pathlib import Path
 from typing import TypeAlias
 
-from robosoccer.core.errors import RobosoccerError
+from robosoccer.core.errors import RobosoccerError, brief
 from robosoccer.core.progress import progress_bar
-from robosoccer.games.game import MAX_SEED, Game
+from robosoccer.games.game import ENDINGS, MAX_SEED, Game
 from robosoccer.games.play import Episode, Policy
+from robosoccer.viewer.lineup import MATCH_RESULTS, Lineup, counts_text, result
 from robosoccer.viewer.outputs import MAX_EPISODES, Viewing
 from robosoccer.viewer.playback import Playback, play_in_window
 from robosoccer.viewer.recording.storage import load_recording, save_recording
@@ -18,10 +21,11 @@ from robosoccer.viewer.window import SIZE, Window
 
 # Inside the block: a recording with no episodes yet, and the episodes, each played only when it is asked for.
 Source: TypeAlias = AbstractContextManager[tuple[Recording, Iterator[Take]]]
+MAX_SKIPPED = 1000  # episodes in a row, in the search for an outcome
 
 
 def played(
-    open_game: Callable[[], Game], begin: Callable[[Game], Recording], policy: Policy, viewing: Viewing
+    open_game: Callable[[], Game], begin: Callable[[Game], Recording], policy: Policy, viewing: Viewing, progress: bool
 ) -> tuple[Source, int]:
     """New episodes, and how many. By default files hold one, and the window goes on until it is closed."""
     count, first = viewing.episodes or (1 if viewing.files else MAX_EPISODES), viewing.seed or 0
@@ -32,9 +36,36 @@ def played(
     def source() -> Iterator[tuple[Recording, Iterator[Take]]]:
         with closing(open_game()) as game:
             policy.join(game)  # a policy that cannot play it is refused before anything is announced
-            yield begin(game), record(game, policy, range(first, min(first + count, MAX_SEED + 1)))
+            recording, takes = begin(game), record(game, policy, range(first, MAX_SEED + 1))
+            if viewing.outcome is not None:
+                _check_outcome(viewing.outcome, recording.lineup, game.spec.outcomes)
+                takes = _ending_in(viewing.outcome, takes, progress)
+            yield recording, islice(takes, count)
 
     return source(), count
+
+
+def _check_outcome(outcome: str, lineup: Lineup, endings: Sequence[str] = ()) -> None:
+    possible = MATCH_RESULTS if lineup.goal_columns else endings or ENDINGS
+    if outcome not in possible:
+        raise RobosoccerError(f"this game has no outcome {brief(outcome)}; choose from {', '.join(possible)}")
+
+
+def _ending_in(outcome: str, takes: Iterator[Take], progress: bool) -> Iterator[Take]:
+    while True:
+        seen: Counter[str] = Counter()
+        with progress_bar("skipped", MAX_SKIPPED, progress) as advance:
+            for take in islice(takes, MAX_SKIPPED):
+                if result(take.episode) == outcome:
+                    break
+                seen[result(take.episode)] += 1
+                advance()
+            else:
+                raise RobosoccerError(
+                    f"no episode has the outcome {outcome} among {seen.total()} in a row ({counts_text(seen)}); "
+                    "`evaluate` tries more, and lists the seeds of each outcome"
+                )
+        yield take
 
 
 def recorded(recording: Recording | Path, viewing: Viewing) -> tuple[Source, int]:
@@ -46,9 +77,15 @@ def recorded(recording: Recording | Path, viewing: Viewing) -> tuple[Source, int
     seed, seeds = viewing.seed, [take.episode.seed for take in recording.takes]
     if seed is not None and seed not in seeds:
         raise RobosoccerError(f"the recording has no seed {seed}; its seeds run from {min(seeds)} to {max(seeds)}")
-    takes = recording.takes[0 if seed is None else seeds.index(seed) :][: viewing.episodes]
+    takes = recording.takes[0 if seed is None else seeds.index(seed) :]
+    if viewing.outcome is not None:
+        _check_outcome(viewing.outcome, recording.lineup)
+        seen = Counter(result(take.episode) for take in takes)
+        if not (takes := [take for take in takes if result(take.episode) == viewing.outcome]):
+            raise RobosoccerError(f"no recorded episode has the outcome {viewing.outcome} ({counts_text(seen)})")
     if (viewing.episodes or 0) > len(takes):
         raise RobosoccerError(f"the recording has only {len(takes)} of the {viewing.episodes} episodes asked for")
+    takes = takes[: viewing.episodes]
     return nullcontext((recording._replace(takes=[]), iter(takes))), len(takes)
 
 

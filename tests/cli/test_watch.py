@@ -1,10 +1,12 @@
 import json
-import os
 import signal
 import subprocess
 import sys
 import time
+from argparse import ArgumentParser
 from contextlib import closing
+from importlib import import_module
+from inspect import signature
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +19,7 @@ from robosoccer.games.catalog import make_game
 from robosoccer.games.play import play
 from robosoccer.policies.attackers import ShootingAttackers
 from robosoccer.policies.catalog import load_policy
+from robosoccer.viewer.outputs import Presentation
 from robosoccer.viewer.recording.storage import load_recording
 from robosoccer.viewer.render.camera import Lens
 from robosoccer.viewer.render.parts import Parts
@@ -47,7 +50,7 @@ def run(words):
 def test_a_recording_holds_the_episode_that_a_headless_run_plays(name, engine, interval):
     assert run(f"{name} --engine {engine} --seed 5 --record match.npz") == 0
     recording, policy = load_recording(Path("match.npz")), load_policy(name)
-    ((episode, frames),) = recording.takes
+    ((episode, frames, _),) = recording.takes
     with closing(make_game(policy.game, engine)) as game:
         assert play(game, policy, [4, 5])[1] == episode
         assert (game.snapshot(0).poses.astype(np.float32) == frames.poses[-1]).all()
@@ -118,7 +121,9 @@ def test_episodes_are_picked_from_a_recording_and_files_of_the_same_kind_are_rep
         (f"{QUICK} --record a.npz --against keepaway/takers", "opponents built in"),
         ("match.npz --video a.mp4 --against keepaway/takers", "do not apply"),
         (f"{QUICK} --record a.npz --engine bullet", "does not run on bullet"),
-        (f"{QUICK} --record a.npz --game.siez 3", "did you mean 'size'"),
+        (f"{QUICK} --record a.npz --game.keepres 3", "did you mean 'keepers'"),
+        ("match.npz --video a.mp4 --outcome won", "choose from goal, lost, taken, out, timeout"),
+        ("match.npz --video a.mp4 --outcome timeout", "no recorded episode has the outcome timeout ("),
         ("missing.npz --video a.mp4", "cannot read missing.npz"),
         ("data.npz --video a.mp4", "not a robosoccer recording"),
         ("match.npz --video a.mp4 --game.size 3", "do not apply"),
@@ -159,7 +164,7 @@ def test_a_wrong_ffmpeg_is_named_before_anything_is_played(program, cause, monke
     monkeypatch.setenv("IMAGEIO_FFMPEG_EXE", program)
     assert run(f"{QUICK} --video a.mp4 --record a.npz") == 2
     out, err = capfd.readouterr()
-    assert (out, err.count("\n"), os.listdir()) == ("", 1, [])
+    assert (out, err.count("\n"), list(Path().iterdir())) == ("", 1, [])
     assert f"ffmpeg at {program}, which IMAGEIO_FFMPEG_EXE names: {cause}" in err
 
 
@@ -172,7 +177,7 @@ def test_sigterm_leaves_no_partial_video_and_no_encoder():
         (encoder,) = psutil.Process(watching.pid).children()
         watching.send_signal(signal.SIGTERM)
     assert watching.returncode != 0
-    assert (os.listdir(), encoder.is_running()) == ([], False)
+    assert (list(Path().iterdir()), encoder.is_running()) == ([], False)
 
 
 def test_the_command_and_the_recording_say_what_differs_from_the_default_and_from_training(capfd):
@@ -187,6 +192,8 @@ def test_either_side_is_watched_against_a_name_or_an_object():
     assert run("free-kick/defence-basic --against free-kick/shoot --engine planar --record a.npz") == 0
     defence = load_recording(Path("a.npz"))
     assert (defence.against, defence.lineup.side, defence.lineup.metric.name) == ("free-kick/shoot", 1, "stop rate")
+    steps = defence.takes[0].decisions  # a script gives orders, not actions
+    assert (steps.actions, steps.observations.shape[1]) == (None, 2)
     by_object = robosoccer.watch(
         "free-kick/defence-basic", against=ShootingAttackers(), engine="planar", record="b.npz"
     )
@@ -195,6 +202,73 @@ def test_either_side_is_watched_against_a_name_or_an_object():
     assert attack.against == "free-kick/defence-basic"
     for other in (by_object, attack):
         assert (other.takes[0].frames.ball == defence.takes[0].frames.ball).all()
+
+
+def test_an_outcome_picks_the_episodes_that_evaluate_ends_so():
+    episodes = robosoccer.evaluate("free-kick/scripted", engine="planar", seed=3, episodes=60).episodes
+    lost = [episode for episode in episodes if episode.outcome == "lost"][:3]
+    assert [episode.seed for episode in lost] != [3, 4, 5]
+    assert run("free-kick/scripted --engine planar --seed 3 --episodes 3 --outcome LOST --record a.npz") == 0
+    assert run(f"free-kick/scripted --engine planar --seed 3 --episodes {lost[-1].seed} --record all.npz") == 0
+    assert run("all.npz --outcome lost --episodes 3 --record b.npz") == 0
+    for name in ("a.npz", "b.npz"):
+        assert [take.episode for take in load_recording(name).takes] == lost
+
+
+def test_a_match_is_picked_by_its_result_and_a_hopeless_search_ends(monkeypatch, capfd):
+    words = "soccer/idle --against soccer/roles --engine planar --game.time_limit 30 --record a.npz --outcome"
+    assert run(f"{words} lost") == 0
+    counts = load_recording("a.npz").takes[0].episode.counts
+    assert counts["goals_for"] < counts["goals_against"]
+    monkeypatch.setattr("robosoccer.viewer.watch.MAX_SKIPPED", 2)
+    assert (run(f"{words} won"), run(f"{words} timeout")) == (2, 2)
+    hopeless, impossible = capfd.readouterr().err.splitlines()
+    assert "no episode has the outcome won among 2 in a row" in hopeless
+    assert impossible.endswith("choose from won, drew, lost")
+
+
+@pytest.mark.parametrize(
+    ("name", "engine", "changes", "truncated"),
+    [
+        ("free-kick/scripted", "planar", {}, False),
+        ("classic-keepaway/random", "classic", {}, False),
+        ("keepaway/hand-coded", "planar", {"time_limit": 2}, True),
+        ("soccer/roles", "planar", {"time_limit": 5, "home": 3}, None),
+    ],
+)
+def test_recorded_actions_replay_to_the_recorded_observations_and_rewards(name, engine, changes, truncated):
+    returned = robosoccer.watch(name, engine=engine, game=changes, seed=2, record="a.npz")
+    recording = robosoccer.load_recording("a.npz")
+    steps = recording.takes[0].decisions
+    np.testing.assert_equal(steps, returned.takes[0].decisions)
+    with closing(make_game(load_policy(name).game, engine, **changes)) as game:
+        turns = [game.reset([0], [2]), *(game.step(actions[None]) for actions in steps.actions)]
+    assert turns[-1].outcome[0] and steps.truncated == turns[-1].truncated[0]
+    assert truncated in (None, steps.truncated)
+    assert recording.reward_terms == game.spec.reward_terms
+    for field, stored, rows in [
+        ("time", steps.decision_time, turns),
+        ("observation", steps.observations, turns),
+        ("deciding", steps.deciding, turns[:-1]),
+        ("reward", steps.rewards, turns[1:]),
+        ("team_reward", steps.team_rewards, turns[1:]),
+        ("terms", steps.terms, turns[1:]),
+        *[("mask", steps.masks, turns)] * (turns[0].mask is not None),
+    ]:
+        np.testing.assert_array_equal(stored, [getattr(turn, field)[0] for turn in rows])
+
+
+def test_a_policy_that_writes_to_its_arrays_leaves_the_recording_true():
+    class Scribbler(Statues):
+        def act(self, turn):
+            turn.observation[:] = 99
+            self.actions[:] = turn.time / 10
+            return self.actions
+
+    game = {"name": "free-kick", "time_limit": 2}
+    steps = robosoccer.watch(Scribbler(), game=game, engine="planar", record="a.npz").takes[0].decisions
+    assert steps.observations.max() < 99
+    assert steps.actions[:, 0, 0] == pytest.approx(steps.decision_time[:-1] / 10)
 
 
 OWN_GAME = """
@@ -207,7 +281,6 @@ class Patience(FreeKick):
     def __init__(self, settings, worlds):
         super().__init__(FreeKickSettings(time_limit=2), worlds)
         self.spec = self.spec._replace(score=Metric(name="waiting", of=("waited_s",), unit="s"), counts=("waited_s",))
-        self.away = None
 
     def judge(self, state, active, verdict):
         super().judge(state, active, verdict)
@@ -216,26 +289,57 @@ class Patience(FreeKick):
 
 
 class Statues:
-    def join(self, game): ...
+    def join(self, game):
+        self.actions = np.zeros((1, game.spec.players, game.spec.action_size))
+
     def reset(self, worlds, seeds): ...
+
     def act(self, turn):
-        return np.zeros((1, 2, 5))
+        return self.actions
 
 
 def test_a_users_game_is_shown_by_its_own_metric_and_replayed_without_its_code(monkeypatch, capfd):
     Path("patience_game.py").write_text(OWN_GAME)
     monkeypatch.syspath_prepend(Path.cwd())
     game = {"name": "patience", "task": "patience_game:Patience"}
-    robosoccer.watch(Statues(), game=game, engine="planar", record="a.npz")
+    robosoccer.watch(Statues(), against=Statues(), game=game, engine="planar", record="a.npz")
     del sys.modules["patience_game"]
     assert run(f"a.npz --plot a.png --video a.gif {SMALL}") == 0
     assert "patience_game" not in sys.modules
-    said = ["settings: task patience_game:Patience", "seed 0: timeout after 2.0 s, 0 passes; waited 2 s"]
+    said = [
+        "settings: task patience_game:Patience, against Statues",
+        "seed 0: timeout after 2.0 s, 0 passes; waited 2 s",
+    ]
     assert capfd.readouterr().out.splitlines()[:2] == said
     caption = Timeline(load_recording(Path("a.npz"))).moment(0, 2.0, "top", Lens(1, 1, 1))[2]
     assert caption.score == "waited 2 s   waiting 2.0 s"
     with np.load("a.npz") as archive:
         assert json.loads(str(archive["header"]))["game"]["task"] == ""
+
+
+def test_a_run_with_its_own_opponents_is_refused_until_they_are_named_again_or_dropped(monkeypatch, capfd):
+    Path("watched_statues.py").write_text("def stand(state, command):\n    command.walk[:, 2:] = 0\n")
+    monkeypatch.syspath_prepend(Path.cwd())
+    policy = load_policy("free-kick/joint")
+    policy.provenance["config"]["game"]["opponents"] = "watched_statues:stand"
+    monkeypatch.setattr("robosoccer.policies.catalog.load_policy", lambda _: policy)
+    words = "mine --engine planar --game.time_limit 1 --record a.npz"
+    assert run(words) == 2
+    assert "--game.opponents watched_statues:stand" in capfd.readouterr().err
+    assert "watched_statues" not in sys.modules
+    assert run(f"{words} --game.opponents watched_statues:stand") == 0
+    assert load_recording("a.npz").against == "watched_statues:stand"
+    assert main(["watch", *words.split(), "--game.opponents", ""]) == 0
+    assert load_recording("a.npz").trained_with["opponents"] == "watched_statues:stand"
+
+
+@pytest.mark.parametrize("command", ["train", "evaluate", "watch", "league"])
+def test_every_option_of_a_command_is_a_keyword_of_its_function(command):
+    parser = ArgumentParser()
+    import_module(f"robosoccer.cli.{command}").add_arguments(parser)
+    options = {action.dest for action in parser._actions} - {"help", "json", "resume"}  # a method, and a function
+    keywords = {*signature(getattr(robosoccer, command)).parameters}
+    assert options - keywords == ({*Presentation.model_fields} if command == "watch" else set())
 
 
 def test_a_video_prints_only_its_result_and_needs_no_torch():

@@ -39,7 +39,8 @@ def test_each_episode_has_a_panel_with_its_paths_and_kicks(staged):
 
 @pytest.mark.filterwarnings("error")  # matplotlib warns of each letter that it draws as a box
 @pytest.mark.parametrize(("name", "start"), [("a.png", b"\x89PNG"), ("a.SVG", b"<?xml"), ("a.pdf", b"%PDF")])
-def test_a_plot_is_of_its_suffixes_kind_whatever_the_policy_is_called(staged, tmp_path, name, start):
+def test_a_plot_is_of_its_suffixes_kind_whatever_the_policy_is_called(staged, tmp_path, name, start, caplog):
     write_plot(staged()._replace(policy=r"runs/実験 한 $\bad{$" + "x" * 300), tmp_path / name)
     assert (tmp_path / name).stat().st_size > 5000
     assert (tmp_path / name).read_bytes().startswith(start)
+    assert not caplog.records  # nor does it miss a font

@@ -34,9 +34,9 @@ def test_a_version_1_file_written_from_the_manual_opens(tmp_path):
     }
     np.savez(tmp_path / "old.npz", header=header, **arrays)
     recording = load_recording(tmp_path / "old.npz")
-    episode, frames = recording.takes[0]
+    episode, frames, decisions = recording.takes[0]
     assert (recording.lineup.metric.unit, recording.notes()) == ("s", ["settings: size 25"])
-    assert (episode.seed, episode.outcome, frames.at(0.05).ball[0]) == (3, "taken", 0.1)
+    assert (episode.seed, episode.outcome, frames.at(0.05).ball[0], decisions) == (3, "taken", 0.1, None)
 
 
 @pytest.mark.parametrize(
@@ -49,6 +49,9 @@ def test_a_version_1_file_written_from_the_manual_opens(tmp_path):
         ({"arena": {"kind": "pitch", "length": float("nan"), "width": 6}}, "arena.length"),
         ({"metric": {"name": "mine", "of": ["touches"]}}, "the metric needs 'touches'"),
         ({"0/counts": np.zeros((41, 2))}, "0/counts"),
+        ({"0/observations": np.zeros((3, 2, 18))}, "0/decision_time is missing"),
+        ({"0/decision_time": np.zeros(4), "0/observations": np.zeros((3, 2, 18))}, "0/observations"),
+        ({"0/time": np.zeros(())}, "0/time"),
         ({"0/joints": None}, "0/joints is missing"),
         ({"0/poses": np.zeros((41, 3, 3))}, "0/poses"),
         ({"0/time": np.zeros(0)}, "0/time"),

@@ -37,8 +37,8 @@ def test_a_gif_loops_and_holds_every_episode_at_the_chosen_speed(staged, tmp_pat
 
 def test_an_episode_that_ends_as_it_begins_still_makes_a_video(staged, tmp_path):
     recording = staged()
-    episode, frames = recording.takes[0]
-    recording.takes[0] = recording.takes[0]._make((episode, frames.of([frames.snapshot(0)])))
+    frames = recording.takes[0].frames
+    recording.takes[0] = recording.takes[0]._replace(frames=frames.of([frames.snapshot(0)]))
     write_video(recording, tmp_path / "a.mp4", SMALL)
     assert imageio_ffmpeg.count_frames_and_secs(str(tmp_path / "a.mp4"))[0] == 6
 

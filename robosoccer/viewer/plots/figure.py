@@ -49,7 +49,7 @@ def plot_episodes(recording: Recording) -> Figure:
     rows, side = math.ceil(count / columns), 6.5 if count == 1 else 5.5 if whole else 4.5
     figure = Figure(figsize=(side * columns, side * rows + 0.9), layout="constrained")
     grid = figure.add_gridspec(rows * (1 + whole), columns, height_ratios=(5, 1)[: 1 + whole] * rows)
-    for number, (episode, frames) in enumerate(recording.takes):
+    for number, (episode, frames, _) in enumerate(recording.takes):
         row, column = divmod(number, columns)
         axes = figure.add_subplot(grid[row * (1 + whole), column])
         axes.set_title(_wrapped(summary(episode).replace("; ", "\n"), 12 * side))

@@ -13,30 +13,26 @@ from pydantic import Field, JsonValue
 from robosoccer import __version__
 from robosoccer.core import nao
 from robosoccer.core.errors import RobosoccerError, brief
-from robosoccer.core.files import replacing_own
+from robosoccer.core.files import replacing_own, user_path
 from robosoccer.core.settings import Settings, checked
 from robosoccer.games.game import ENDINGS, Arena
 from robosoccer.games.metrics import METRICS, Metric
 from robosoccer.games.play import Episode
 from robosoccer.games.registry import GAMES
 from robosoccer.viewer.lineup import Lineup
+from robosoccer.viewer.recording.decisions import Decisions
 from robosoccer.viewer.recording.takes import Frames, Recording, Take
 
 FORMAT, VERSION = "robosoccer-recording", 2
 SUFFIX = ".npz"
 
-_DESCRIPTION = (
-    "game",
-    "engine",
-    "policy",
-    "against",
-    "changed",
-    "trained_with",
-)  # the same in a Recording and a header
+# These are the same in a Recording and in a header.
+_DESCRIPTION = ("game", "engine", "policy", "against", "changed", "trained_with", "reward_terms")
 _TALLIES = (*ENDINGS, "duration_s", "passes", "falls")  # what every episode has
 _ZIP = b"PK\x03\x04"
 _BODY = ("torsos", "joints", "ball_orientation")  # all three or none
 _Length = Annotated[float, Field(gt=0, le=10_000)]
+_Shape = tuple[int | None, ...]  # None stands for any size but 0
 _Count = Annotated[int, Field(ge=0)]
 
 
@@ -74,6 +70,7 @@ class _Header(Settings):
     against: str
     changed: dict[str, JsonValue]
     trained_with: dict[str, JsonValue]
+    reward_terms: tuple[str, ...] = ()
 
 
 def _from_version_1(table: dict[str, Any]) -> dict[str, Any]:
@@ -104,7 +101,8 @@ def save_recording(recording: Recording, path: Path) -> None:
     }
     arrays: dict[str, Any] = {"header": np.array(json.dumps(header, default=np.generic.item))}
     for number, take in enumerate(recording.takes):
-        arrays |= {f"{number}/{name}": array for name, array in take.frames._asdict().items() if array is not None}
+        named = take.frames._asdict() | (take.decisions._asdict() if take.decisions else {})
+        arrays |= {f"{number}/{name}": array for name, array in named.items() if array is not None}
     with replacing_own(path) as scratch, scratch.open("wb") as file:
         np.savez_compressed(file, **arrays)
 
@@ -117,9 +115,10 @@ def meant_as_recording(path: Path) -> bool:
         return path.suffix.lower() == SUFFIX or file.read(len(_ZIP)) == _ZIP
 
 
-def load_recording(path: Path) -> Recording:
+def load_recording(path: str | Path) -> Recording:
+    """Its `takes` hold each episode's result, its frames and its decisions, as NumPy arrays."""
     try:
-        with path.open("rb") as file:
+        with user_path(path).open("rb") as file:
             if file.read(len(_ZIP)) != _ZIP:
                 raise RobosoccerError("it is not a robosoccer recording")
             file.seek(0)
@@ -153,7 +152,7 @@ def _unpacked(archive: Mapping[str, Any]) -> Recording:
     arena = Arena(**header.arena.model_dump())
     lineup = Lineup(arena, header.players, header.robots, header.metric, header.counts, header.side)
     takes = [
-        Take(Episode(**episode.model_dump()), _frames(archive, number, lineup))
+        Take(Episode(**episode.model_dump()), _frames(archive, number, lineup), _decisions(archive, number, header))
         for number, episode in enumerate(header.episodes)
     ]
     return Recording(lineup=lineup, takes=takes, **{name: getattr(header, name) for name in _DESCRIPTION})
@@ -179,12 +178,7 @@ def _frames(archive: Mapping[str, Any], number: int, lineup: Lineup) -> Frames:
         key = f"{number}/{name}"
         if (name in _BODY and not articulated) or (name == "counts" and key not in archive):
             continue
-        if key not in archive:
-            raise RobosoccerError(f"array {key} is missing")
-        column = columns[name] = np.asarray(archive[key])
-        wanted = (max(columns["time"].size, 1), *shape)
-        if column.dtype.kind not in kinds or column.shape != wanted:
-            raise RobosoccerError(f"array {key} is {column.dtype} {column.shape}; check its type and shape {wanted}")
+        column = columns[name] = _array(archive, key, kinds, (len(columns["time"]) if columns else None, *shape))
         if kinds == "f" and not (np.abs(column) < 1e7).all():
             raise RobosoccerError(f"array {key} holds NaN or a number out of range")
     frames = Frames(**columns)
@@ -196,3 +190,34 @@ def _frames(archive: Mapping[str, Any], number: int, lineup: Lineup) -> Frames:
         if not np.allclose(np.linalg.norm(columns[name][..., -4:], axis=-1), 1, atol=0.01):
             raise RobosoccerError(f"array {number}/{name} holds a quaternion that is not of length 1")
     return frames
+
+
+def _decisions(archive: Mapping[str, Any], number: int, header: _Header) -> Decisions | None:
+    if not any(f"{number}/{name}" in archive for name in Decisions._fields):
+        return None
+    players = header.robots - header.players if header.side else header.players
+    times = _array(archive, f"{number}/decision_time", "f", (None,))
+    steps, discrete = len(times) - 1, np.ndim(archive.get(f"{number}/actions", 0)) == 2
+    layout: dict[str, tuple[str, _Shape]] = {
+        "observations": ("f", (steps + 1, players, None)),
+        "deciding": ("b", (steps, players)),
+        "rewards": ("f", (steps, players)),
+        "team_rewards": ("f", (steps,)),
+        "terms": ("f", (steps, len(header.reward_terms))),
+        "truncated": ("b", ()),
+        "actions": ("iu", (steps, players)) if discrete else ("f", (steps, players, None)),
+        "masks": ("b", (steps + 1, players, None)),
+    }
+    present = [name for name in layout if name not in Decisions._field_defaults or f"{number}/{name}" in archive]
+    return Decisions(times, **{name: _array(archive, f"{number}/{name}", *layout[name]) for name in present})
+
+
+def _array(archive: Mapping[str, Any], key: str, kinds: str, shape: _Shape) -> Any:
+    if key not in archive:
+        raise RobosoccerError(f"array {key} is missing")
+    array = np.asarray(archive[key])
+    sizes = zip(shape, (*array.shape, *[1] * len(shape)), strict=False)
+    wanted = tuple(max(size, 1) if fixed is None else fixed for fixed, size in sizes)
+    if array.dtype.kind not in kinds or array.shape != wanted:
+        raise RobosoccerError(f"array {key} is {array.dtype} {array.shape}; check its type and shape {wanted}")
+    return array

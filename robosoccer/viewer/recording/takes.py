@@ -1,7 +1,8 @@
 """Episodes as they were played, frame by frame. Windows, videos and plots are all drawn from these."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import deepcopy
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
@@ -10,8 +11,9 @@ from numpy.typing import NDArray
 
 from robosoccer.core.arrays import Bools, Floats, Ints
 from robosoccer.games.game import Game, Snapshot
-from robosoccer.games.play import Episode, Policy, play
+from robosoccer.games.play import Episode, Policy, finished_episode
 from robosoccer.viewer.lineup import Lineup
+from robosoccer.viewer.recording.decisions import Decisions
 
 
 def placed(path: Floats, stride: float) -> Bools:
@@ -102,6 +104,7 @@ class Take(NamedTuple):
 
     episode: Episode
     frames: Frames
+    decisions: Decisions | None = None  # version 1 of the format has none
 
 
 class Recording(NamedTuple):
@@ -113,6 +116,7 @@ class Recording(NamedTuple):
     against: str = ""  # the other side's policy, unless it is part of the game or was not recorded
     changed: Mapping[str, Any] = {}  # the settings that were not the defaults; plugins are named here, as text
     trained_with: Mapping[str, Any] = {}  # what the policy's training had instead, where that differs
+    reward_terms: tuple[str, ...] = ()  # the names of the columns of `Decisions.terms`
 
     @property
     def articulated(self) -> bool:
@@ -139,7 +143,7 @@ def _value_text(value: Any) -> str:
     return (value or "none") if isinstance(value, str) else json.dumps(value).removesuffix(".0")
 
 
-def record(game: Game, policy: Policy, seeds: Sequence[int]) -> Iterator[Take]:
+def record(game: Game, policy: Policy, seeds: Iterable[int]) -> Iterator[Take]:
     """Play one episode for each seed in a game of one world, each only when it is asked for."""
     snapshots: list[Snapshot] = []
 
@@ -151,12 +155,26 @@ def record(game: Game, policy: Policy, seeds: Sequence[int]) -> Iterator[Take]:
             snapshots.pop()
         snapshots.append(Snapshot._make(part.copy() if isinstance(part, np.ndarray) else part for part in snapshot))
 
+    policy.join(game)
     for seed in seeds:
         snapshots.clear()
         previous, game.on_frame = game.on_frame, keep
         try:
-            (episode,) = play(game, policy, [seed])
+            episode, decisions = _play(game, policy, seed)
         finally:
             game.on_frame = previous
         keep()
-        yield Take(episode, Frames.of(snapshots))
+        yield Take(episode, Frames.of(snapshots), decisions)
+
+
+def _play(game: Game, policy: Policy, seed: int) -> tuple[Episode, Decisions]:
+    turns, actions = [game.reset([0], [seed])], []
+    policy.reset(np.array([0]), np.array([seed]))
+    while turns[-1].deciding.any():
+        given = policy.act(deepcopy(turns[-1]))  # a policy may write to its turn, and reuse its own array
+        turns.append(game.step(given))
+        actions.append(np.array(given))
+    scripted = any(given.size == 0 for given in actions)
+    return finished_episode(turns[-1], game.spec, 0, seed), Decisions.of(
+        game.spec, turns, None if scripted else actions
+    )

@@ -66,7 +66,7 @@ def cards(
         if depth > 0.05 and 0 <= x / depth <= width and 0 <= y / depth <= height:
             label = _strip(((role.badge, role.colour), (_cut(activity, 24), _DARK)), size)
             left, top = round(x / depth - label.width / 2), round(y / depth - label.height)
-            labels.append(_clear_of(labels, Card(label, left, top)))
+            labels.append(_clear_of(labels, Card(label, max(min(left, width - label.width), 0), top)))
     laid = labels + laid
     if banner.width:
         laid.append(Card(banner, (width - banner.width) // 2, round(0.9 * height) - banner.height))

@@ -46,7 +46,7 @@ class Timeline:
 
     def _caption(self, take: int, snapshot: Snapshot) -> Caption:
         recording, lineup = self._recording, self._recording.lineup
-        episode, frames = recording.takes[take]
+        episode, frames, _ = recording.takes[take]
         frame = frames.frame_at(snapshot.time)
         over, metric = frame == len(frames.time) - 1, lineup.metric
         caption = Caption(outcome=episode.outcome if over else "")
