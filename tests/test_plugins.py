@@ -11,6 +11,7 @@ import pytest
 import robosoccer
 from robosoccer import RobosoccerError
 from robosoccer.cli.main import main
+from robosoccer.core.records import VERSIONS
 from robosoccer.learning import export_policy, make_vec_env
 from robosoccer.policies.tensors import read_tensors, write_tensors
 
@@ -58,6 +59,19 @@ class Short(FreeKick):
     def start(self, worlds, seeds):
         placement = super().start(worlds, seeds)
         return placement._replace(poses=placement.poses[:, :3])
+
+
+class Piled(FreeKick):
+    def start(self, worlds, seeds):
+        placement = super().start(worlds, seeds)
+        placement.poses[:, 3] = placement.poses[:, 1]
+        return placement
+
+
+class Timed(FreeKick):
+    def __init__(self, settings, worlds):
+        super().__init__(settings, worlds)
+        self.spec = self.spec._replace(score="possession")
 
 
 class Blinkered(FreeKick):
@@ -132,26 +146,35 @@ def test_a_reward_sees_the_games_own_terms():
     assert first_step(reward="mine:goals_only").reward.tolist() == [[first_step().terms[0, 3]] * 2] == [[20.0, 20.0]]
 
 
+def test_the_metric_comes_from_the_task(capsys):
+    command("train free-kick/joint --game.task mine:Timed --out timed --steps 100 --train.validation_episodes 2")
+    result = robosoccer.evaluate("timed", engine="planar", episodes=3, game={"task": "mine:Timed"})
+    assert result.score == pytest.approx(result.mean("duration_s"))
+    for text in (capsys.readouterr().out, str(result), robosoccer.report("timed").read_text(encoding="utf-8")):
+        assert "possession" in text.lower() and "goal rate" not in text.lower()
+
+
 @pytest.mark.parametrize("workers", ["", "--workers 2"])
 def test_a_flag_reaches_evaluate_and_its_workers(capsys, workers):
     command(f"evaluate free-kick/shoot --engine planar --episodes 300 --game.task mine:Hurried --json {workers}")
     assert {episode["duration_s"] for episode in json.loads(capsys.readouterr().out)["episodes"]} == {1.3}
 
 
-def test_a_config_trains_with_them_but_its_run_never_imports_them(capsys):
+def test_a_config_trains_with_them_but_its_run_never_imports_them(capsys, refused):
     command("train mine.toml --out theirs")
     run = robosoccer.read_run("theirs")
     assert run.rows[-1].validation_score == 1.0 and run.rows[-1].terms == {"custom": 14.0}
     assert "mine:Hurried" in Path("theirs/config.toml").read_text()
 
     # robosoccer leaves the names out of a policy file and a recording, but another program may not.
-    header, arrays = read_tensors(run.policy_path, "policy", 1)
+    header, arrays = read_tensors(run.policy_path, "policy", VERSIONS["policy"])
     header["game"] |= PLUGINS | {"TASK": "mine:Hurried"}
-    write_tensors(run.policy_path, "policy", 1, header, arrays)
+    write_tensors(run.policy_path, "policy", VERSIONS["policy"], header, arrays)
     forget()
     for source in ("theirs", run.policy_path):
-        command(f"evaluate {source} --engine planar --episodes 2")
-        command(f"watch {source} --engine planar --record take.npz")
+        for words in (f"evaluate {source} --episodes 2", f"watch {source} --record take.npz"):
+            assert "--game.opponents mine:spin --game.task mine:Hurried" in refused(*words.split())
+            command(f"{words} --engine planar --game.opponents= --game.task=")
         robosoccer.make_game(robosoccer.load_policy(source).game, "planar")
     robosoccer.make_game(robosoccer.read_run("theirs").config.game, "planar")
     assert robosoccer.report("theirs").exists()
@@ -161,7 +184,7 @@ def test_a_config_trains_with_them_but_its_run_never_imports_them(capsys):
     assert main(["train", "--resume", "theirs"]) == 2 and "given by you" in capsys.readouterr().err
     assert "mine" not in sys.modules and not Path("imported").exists()
 
-    command("watch theirs --engine planar --record take.npz --game.task mine:Hurried")
+    command("watch theirs --engine planar --record take.npz --game.task mine:Hurried --game.opponents=")
     assert "goal after 1.3 s" in capsys.readouterr().out and Path("imported").exists()
     forget()
     command("watch take.npz --record copy.npz")
@@ -207,7 +230,12 @@ def test_a_mistake_is_one_line(capsys, key, name, message):
 
 @pytest.mark.parametrize(
     ("task", "cause"),
-    [("Short", "poses must have shape"), ("Blinkered", "result must have shape"), ("Declared", "18 numbers")],
+    [
+        ("Short", "poses must have shape"),
+        ("Piled", "robots 1 and 3 on one spot"),
+        ("Blinkered", "result must have shape"),
+        ("Declared", "18 numbers"),
+    ],
 )
 def test_a_task_whose_arrays_do_not_fit_is_refused(task, cause):
     with pytest.raises(RobosoccerError, match=cause):

@@ -1,4 +1,4 @@
-"""The versioned JSON records of runs, experiments, scores and studies."""
+"""Format versions, and the JSON records of runs, experiments, scores, studies and leagues."""
 
 import json
 from pathlib import Path
@@ -10,7 +10,8 @@ from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.files import write_atomically
 from robosoccer.core.settings import SettingsT, checked
 
-VERSIONS = {"run": 2, "experiment": 2, "score": 2, "study": 2, "league": 1, "matches": 1}
+# Of every stored format. A checkpoint has that of its run.
+VERSIONS = {"policy": 2, "recording": 2, "run": 2, "experiment": 2, "score": 2, "study": 2, "league": 1, "matches": 1}
 
 
 def write_record(path: Path, kind: str, record: BaseModel) -> None:

@@ -36,10 +36,12 @@ def make_game(
     chosen = facing(chosen, against)
     if isinstance(chosen, NaoGameSettings):
         from robosoccer.games.one_side import OneSide
+        from robosoccer.policies.scripts import Standing
 
         match = make_match(chosen, engine, worlds)
         if len(match.specs) > 1:
-            return OneSide(match, side_index(chosen), against or load_opponent(chosen))
+            against = against or (load_opponent(chosen) if default_opponent(chosen) else Standing())
+            return OneSide(match, side_index(chosen), against)
         if against is None and side_index(chosen) == 0:
             return OneSide(match, 0)
     elif against is None:
@@ -59,7 +61,14 @@ def make_match(settings: NaoGameSettings, engine: str | None, worlds: int) -> "M
         rules = resolve_name(built_in)
     else:
         raise RobosoccerError(f"{settings.name} is not a built-in game; name its rules with --game.task module:Name")
-    return Match(settings, rules(settings, worlds), engine, worlds)
+    try:
+        task = rules(settings, worlds)
+    except AttributeError as error:
+        if error.obj is not settings:
+            raise
+        cure = "set game.name to the game that it builds on"
+        raise RobosoccerError(f"game.task reads {error.name!r}, which {settings.name} does not have; {cure}") from None
+    return Match(settings, task, engine, worlds)
 
 
 def load_opponent(settings: GameSettings) -> Policy:

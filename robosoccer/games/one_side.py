@@ -9,7 +9,7 @@ from robosoccer.core.arrays import Floats, Records
 from robosoccer.core.copies import Copyable
 from robosoccer.core.kernel import kernel
 from robosoccer.core.state import Motion
-from robosoccer.games.game import Actions, Snapshot, Turn, checked_starts
+from robosoccer.games.game import Actions, Snapshot, Turn, checked_actions, checked_starts
 from robosoccer.games.match import Match
 from robosoccer.games.play import Policy
 from robosoccer.games.registry import game_entry
@@ -46,6 +46,7 @@ class OneSide(Copyable):
         self.spec, self.engine_name, self.worlds = match.specs[side], match.engine_name, match.worlds
         self.task, self.state = match.task, match.state
         self.settings: GameSettings = match.settings
+        self._deciding = np.zeros((self.worlds, self.spec.players), bool)
         if opponent:
             theirs, name = OneSide(match, 1 - side), game_entry(self.settings).sides[-1 if side == 0 else 0].name
             theirs.settings = self.settings.model_copy(update={"side": name, "against": ""})
@@ -68,17 +69,25 @@ class OneSide(Copyable):
             worlds, seeds = checked_starts(worlds, seeds, self.worlds)
             self.opponent.reset(worlds, seeds ^ _OTHER_STREAM)
         self.match.reset(worlds, seeds)
-        return self.match.turn(self.side)
+        return self._turn()
 
     def step(self, actions: ArrayLike) -> Turn:
         match, other = self.match, 1 - self.side
         if actions is not BY_SCRIPT:
+            # The match checks them too, but by then the opponent has drawn its random numbers.
+            if match.scripts[self.side] or (self.opponent and not match.scripts[other]):
+                checked_actions(actions, self.spec, self._deciding)
             match.scripts[self.side] = None
         both: list[ArrayLike | None] = [actions]
         if self.opponent:
             both.insert(other, None if match.scripts[other] else self.opponent.act(match.turn(other)))
         match.step(both)
-        return match.turn(self.side)
+        return self._turn()
+
+    def _turn(self) -> Turn:
+        turn = self.match.turn(self.side)
+        self._deciding[:] = turn.deciding
+        return turn
 
     def global_state(self) -> Floats:
         """[W, 8 R + 6], turned so that this side attacks +x."""

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from robosoccer.core.errors import RobosoccerError, unknown_name
-from robosoccer.core.settings import checked, plain_keys
+from robosoccer.core.settings import checked, plain_key, plain_keys
 from robosoccer.games import metrics
 from robosoccer.games.classic.settings import ClassicKeepawaySettings
 from robosoccer.games.free_kick.settings import FreeKickSettings
@@ -38,6 +38,7 @@ class GameEntry(NamedTuple):
     gymnasium_id: str = ""
     render_fps: int = 2  # decisions a second, if only typically
     symmetric: bool = False  # any policy can play either side
+    built_in: str = ""  # the name of opponents that are part of the rules, so that no other can play their side
 
 
 _KEEPERS = SideEntry(
@@ -111,9 +112,10 @@ GAMES = {
     "classic-keepaway": GameEntry(
         ClassicKeepawaySettings,
         "robosoccer.games.classic.game:ClassicKeepaway",
-        (_KEEPERS,),  # the benchmark's takers are part of it
+        (_KEEPERS,),
         "robosoccer/ClassicKeepaway-v0",
         5,
+        built_in="classic-keepaway/takers",
     ),
     "soccer": GameEntry(
         SoccerSettings,
@@ -157,9 +159,12 @@ def game_settings(table: Mapping[str, Any]) -> GameSettings:
     if name not in GAMES and not ("task" in plain and name.replace("-", "_").isidentifier()):
         raise unknown_name("game", name, GAMES)
     settings = checked(GAMES.get(name, _OWN_GAME).settings, plain, "game")
-    if not default_opponent(settings) and settings.against:
-        raise RobosoccerError(f"{name} has its opponents built in, so it cannot be played against another policy")
-    return settings
+    if default_opponent(settings) or not settings.against:
+        return settings
+    if plain_key(settings.against) != plain_key(built_in := game_entry(settings).built_in):
+        only = f", only against {built_in}" * bool(built_in)
+        raise RobosoccerError(f"{name} has its opponents built in, so it cannot be played against another policy{only}")
+    return settings.model_copy(update={"against": ""})
 
 
 def settings_table(settings: GameSettings) -> dict[str, Any]:

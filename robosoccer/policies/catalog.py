@@ -50,6 +50,8 @@ def load_policy(source: str | Path) -> NamedPolicy:
         return _Scripted(name)
     if name in learned_names():
         return read_policy(asset("policies", f"{name}.safetensors"), name)
+    if any(name == entry.built_in for entry in GAMES.values()):
+        raise RobosoccerError(f"{name} is part of its game's rules, so it can only be played against")
     if path.suffix or path.is_absolute() or (path.parent.name and path.parent.is_dir()):
         raise RobosoccerError(f"there is no policy file or run folder at {source}")
     raise unknown_name("policy", str(source), policy_names())

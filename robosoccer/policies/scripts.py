@@ -27,3 +27,10 @@ class ScriptPolicy:
 
     def activities(self, state: State, world: int) -> list[str]:
         return ["play"] * self.spec.players
+
+
+class Standing(ScriptPolicy):
+    """The second side of a user's own game, whose task or `game.opponents` may go on to give it other orders."""
+
+    def control(self, state: State, active: Bools, command: Command) -> None:
+        command.orders[:, self.spec.first_robot :] = 0

@@ -11,7 +11,7 @@ from robosoccer.games.play import play
 from robosoccer.games.registry import GAMES
 from robosoccer.policies.catalog import load_policy
 
-EVERY_GAME = [(name, engine) for name, settings in GAMES.items() for engine in settings.engines]
+EVERY_GAME = [(name, engine) for name, entry in GAMES.items() for engine in entry.settings.engines]
 
 
 def trace(game, policy, world, seed, steps=6):
@@ -40,7 +40,7 @@ def test_an_episode_depends_on_its_seed_alone(name, engine):
 
 @pytest.mark.parametrize(("name", "engine"), [pair for pair in EVERY_GAME if pair[1] != "bullet"])
 def test_misuse_is_refused_in_words(name, engine):
-    game, policy = make_game(name, engine), load_policy(f"{name}/random")
+    game, policy = make_game(name, engine, time_limit=5), load_policy(f"{name}/random")
     play(game, policy, [0])
     with pytest.raises(RobosoccerError, match="call reset first"):
         game.step(np.zeros((1, game.spec.players)))

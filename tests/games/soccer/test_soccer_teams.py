@@ -53,7 +53,9 @@ def test_ten_robots_start_clear_of_each_other_on_the_smallest_pitch(starts):
     assert (balls.std() > 1) == (starts == "random")
 
 
-@pytest.mark.parametrize("settings", [{"home": 0}, {"away": 6}, {"time_limit": 0.7}, {"pitch_width": 2}, {"starts": "x"}])
+@pytest.mark.parametrize(
+    "settings", [{"home": 0}, {"away": 6}, {"time_limit": 0.7}, {"pitch_width": 2}, {"starts": "x"}]
+)
 def test_bad_settings_are_refused_by_name(settings):
     with pytest.raises(RobosoccerError, match=next(iter(settings))):
         make_game("soccer", "planar", **settings)
