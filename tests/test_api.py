@@ -51,7 +51,6 @@ def test_playing_never_imports_torch():
 def test_every_name_loads_and_has_a_type():
     stub = ast.parse(Path(robosoccer.__file__).with_suffix(".pyi").read_text())
     typed = {node.asname for node in ast.walk(stub) if isinstance(node, ast.alias) and node.asname}
-    typed |= {node.targets[0].id for node in stub.body if isinstance(node, ast.Assign)}
     assert typed == set(robosoccer.__all__) >= set(COMMANDS) - {"list", "calibrate"}
     assert all(callable(getattr(robosoccer, name)) for name in typed - {"envs", "learning"})
     with pytest.raises(AttributeError, match="trian"):

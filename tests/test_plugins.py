@@ -168,7 +168,8 @@ def test_a_config_trains_with_them_but_its_run_never_imports_them(capsys, refuse
 
     # robosoccer leaves the names out of a policy file and a recording, but another program may not.
     header, arrays = read_tensors(run.policy_path, "policy", VERSIONS["policy"])
-    header["game"] |= PLUGINS | {"TASK": "mine:Hurried"}
+    header["game"] |= PLUGINS
+    header["game"]["TASK"] = header["game"].pop("task")
     write_tensors(run.policy_path, "policy", VERSIONS["policy"], header, arrays)
     forget()
     for source in ("theirs", run.policy_path):
@@ -191,11 +192,15 @@ def test_a_config_trains_with_them_but_its_run_never_imports_them(capsys, refuse
     assert not Path("imported").exists()
 
 
-def test_an_exported_policy_holds_no_names():
+def test_an_exported_policy_never_imports_them():
     from stable_baselines3 import A2C
 
     path = export_policy(A2C("MlpPolicy", make_vec_env("free-kick", **PLUGINS)), "a2c.safetensors")
-    assert b"mine:" not in path.read_bytes()
+    forget()
+    with pytest.raises(RobosoccerError, match="made with its own opponents and task"):
+        robosoccer.evaluate(path, engine="planar", episodes=1)
+    robosoccer.make_game(robosoccer.load_policy(path).game, "planar")
+    assert not Path("imported").exists()
 
 
 def test_a_script_can_name_its_own_functions(monkeypatch):

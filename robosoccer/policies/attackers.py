@@ -119,7 +119,7 @@ def _attack_all(observation: Floats, passing: bool, goal_line: float) -> Floats:
 
 
 def _require_free_kick(game: Game) -> None:
-    if game.settings.name != "free-kick":
+    if game.spec.discrete or game.spec.action_size != ACTION_SIZE:
         raise RobosoccerError(f"scripted attackers play the free kick, not {game.settings.name}")
 
 

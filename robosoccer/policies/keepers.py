@@ -34,7 +34,7 @@ def hand_coded_actions(variables: Floats, where: Layout, thresholds: Thresholds)
 
 
 def _require_keepaway(game: Game) -> None:
-    if game.spec.score != "possession":
+    if not (game.spec.discrete and game.spec.turn_based):
         raise RobosoccerError(f"scripted keepers play keepaway, not {game.settings.name}")
 
 

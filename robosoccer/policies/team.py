@@ -21,8 +21,10 @@ class TeamSettings(Settings):
     """How many of a learner's latest observations are stacked into one input."""
 
     def check(self, game: GameSettings) -> None:
-        """Refuse features that were made for another game."""
-        if self.features not in (known := ("raw", *side_entry(game).features)):
+        """Refuse a side that cannot learn, and features that were made for another game."""
+        if not (side := side_entry(game)).learns:
+            raise RobosoccerError(f"the {side.name} of {game.name} have no actions to learn; only a script plays them")
+        if self.features not in (known := ("raw", *side.features)):
             raise RobosoccerError(
                 f"team.features: {game.name} has {' or '.join(map(repr, known))}, not {brief(self.features)}"
             )

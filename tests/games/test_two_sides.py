@@ -116,7 +116,7 @@ def test_either_side_learns_and_then_serves_as_the_opponent(preset, tmp_path, ca
         ("evaluate free-kick/shoot --engine planar --against free-kick/scripted", "plays the attack, not the defence"),
         ("evaluate free-kick/shoot --against free-kick/defence-basik", "did you mean 'free-kick/defence-basic'"),
         ("evaluate free-kick/shoot --game.side keeper", "choose from attack, defence"),
-        ("train keepaway/homogeneous --against keepaway/hand-coded", "takers"),
+        ("train keepaway/homogeneous --against keepaway/hand-coded", "takers of keepaway have no actions"),
     ],
 )
 def test_an_opponent_that_does_not_fit_is_refused(line, cause, refused, tmp_path, monkeypatch):
