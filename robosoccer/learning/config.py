@@ -207,7 +207,8 @@ def _layered(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str,
     was, now = (settings_class(layer.get("learner", {}).get("algorithm")) for layer in (table, changes))
     if was and now and was is not now:
         if issubclass(was, LearnerSettings) and issubclass(now, LearnerSettings):
-            table["learner"] = {key: value for key, value in table["learner"].items() if key in now.model_fields}
+            obsolete = was.model_fields.keys() - now.model_fields.keys()
+            table["learner"] = {key: value for key, value in table["learner"].items() if key not in obsolete}
             if now.discrete and not was.discrete:
                 table["explore"].pop("noise", None)
         else:

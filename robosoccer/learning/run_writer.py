@@ -90,6 +90,8 @@ class RunWriter:
         """Write a result. If the file there is not as the run left it, it is kept under another name."""
         path = self.folder / name
         try:
+            if not is_ours(path) and path.is_file() and path.read_bytes() == content:  # copied without its manifest
+                path.unlink()
             if not is_ours(path):
                 aside = path.rename(ours_or_beside(path))
                 self.tell(f"{path} was edited, or written by an earlier release; it is kept as {aside.name}")

@@ -1,3 +1,4 @@
+import shlex
 from itertools import pairwise
 
 import pytest
@@ -36,6 +37,23 @@ def test_each_run_gets_a_fresh_folder_and_says_where(capsys):
     assert main(["train", "--resume", "runs/free-kick-joint-1"]) == 0
 
 
+@pytest.mark.parametrize("plugin", ["opponents", "reward"])
+def test_the_next_line_plays_the_game_that_was_trained(tmp_path, monkeypatch, capsys, plugin):
+    code = "def opponents(state, command):\n    pass\n\ndef reward(state, turn):\n    return turn.reward\n"
+    (tmp_path / "idlers.py").write_text(code)
+    monkeypatch.syspath_prepend(tmp_path)
+    assert main(["train", "free-kick/joint", "--out", "my run", f"--game.{plugin}", f"idlers:{plugin}", *SMALL]) == 0
+    words = shlex.split(capsys.readouterr().out.partition("Next: robosoccer")[2])
+    assert main([*words, "--engine", "planar", "--episodes", "2"]) == 0
+    assert f"idlers:{plugin}" in capsys.readouterr().out
+
+
+def test_naming_an_attack_trains_a_defence(capsys):
+    assert main(["train", "free-kick/ippo", "--against", "free-kick/joint", "--out", "run", *SMALL]) == 0
+    assert "validation stop rate" in capsys.readouterr().out
+    assert main(["evaluate", "free-kick/joint", "--against", "run", "--engine", "planar", "--episodes", "2"]) == 0
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [
@@ -46,6 +64,9 @@ def test_each_run_gets_a_fresh_folder_and_says_where(capsys):
         ("free-kick/joint --explore.epsilon nan", "finite number"),
         ("free-kick/joint --init free-kick/scripted", "it is scripted"),
         ("classic-keepaway/homogeneous --engine bullet", "does not run on bullet"),
+        ("free-kick/joint --learner.algorithm json:JSONDecoder", "is not a subclass"),
+        ("free-kick/joint --learner.algorithm robosoccer.learning.algorithm:Algorithm", "lacks act, learn"),
+        ("free-kick/ippo --learner.encoder [8]", "learner.encoder needs"),
         ("--resume nowhere", "there is no such folder"),
         ("--resume nowhere --steps 5", "drop --steps"),
         ("--resume nowhere --learner.gamma 1", "drop --learner.gamma"),

@@ -45,7 +45,7 @@ def play_out(collector, team, steps=100):
     while collector.running.any() and (steps := steps - 1) >= 0:
         transitions, ended = collector.step(team.act(collector.decisions(team.setup.rng)))
         team.learn([Rollout(team.setup.wiring, transitions)], 1.0)
-        scores += [episode.duration for episode in ended.episodes]
+        scores += [episode.duration_s for episode in ended.episodes]
     return scores
 
 
@@ -126,7 +126,7 @@ def test_only_a_truncating_timeout_bootstraps(outcome, truncates):
 
 def test_a_world_can_end_before_anyone_decides():
     collector, team = assemble(StagedGame([RALLY, [(2.0, Outcome.TAKEN)]], 2))
-    assert [episode.duration for episode in collector.start(np.arange(2), np.arange(2)).episodes] == [2.0]
+    assert [episode.duration_s for episode in collector.start(np.arange(2), np.arange(2)).episodes] == [2.0]
     assert collector.running.tolist() == [True, False]
     assert play_out(collector, team) == [8.0]
     assert {row[0][2] for row in team.learners[0].memory} == {0}

@@ -197,11 +197,11 @@ def test_a_policy_plays_another_field_but_not_another_game_or_line_up(tmp_path):
     with pytest.raises(RobosoccerError, match="is a policy for classic-keepaway, not for free-kick"):
         policy.join(make_game("free-kick", "planar"))
     with pytest.raises(
-        RobosoccerError, match="a team of 3, not of 4; it learned with --game.keepers 3 --game.takers 2$"
+        RobosoccerError, match=r"a team of 3, not of 4; it learned with --game.keepers 3 --game.takers 2$"
     ):
         policy.join(make_game("classic-keepaway", keepers=4, takers=3, size=25))
     with pytest.raises(
-        RobosoccerError, match="observations of 13 numbers, not of 15; it learned with --game.takers 2$"
+        RobosoccerError, match=r"observations of 13 numbers, not of 15; it learned with --game.takers 2$"
     ):
         policy.join(make_game("classic-keepaway", takers=3))
 
