@@ -17,7 +17,8 @@ from scipy import stats
 
 from robosoccer.evaluation.statistics import fisher_p, welch
 from robosoccer.evaluation.text import Cell, Columns, beside, capped, field, span, text_table
-from robosoccer.experiments.design import ExperimentRecord, read_design
+from robosoccer.experiments.design import read_design
+from robosoccer.experiments.record import ExperimentRecord
 from robosoccer.experiments.results import read_experiment
 from robosoccer.experiments.summary import (
     CAPPED,
@@ -31,12 +32,13 @@ from robosoccer.experiments.summary import (
     values,
 )
 from robosoccer.jobs.folders import Row, table_text
-from robosoccer.reports import plots
+from robosoccer.reports import plots, style
 from robosoccer.reports.tables import measure_names, p_text, runs_text, varying
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 # What stands between "<!-- GAME/EXPERIMENT -->" and "<!-- end -->" on the page is drawn here.
 DRAWN = re.compile(r"(<!-- ([\w-]+/[\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
+FIRST_RELEASE = "the simulator of robosoccer 0.1.0"  # whose tables do not say what made them
 
 # The papers' claims that are not about a variant against the first: a measure, and the variants pooled on each side.
 _DEEP = ["13-30-100-50-3", "13-100-200-50-3", "13-200-100-50-3", "13-400-200-100-50-25-3"]
@@ -169,11 +171,11 @@ def tables(record: ExperimentRecord, summary: list[Row], comparisons: list[Row],
     ]
 
 
-@plots.png
+@style.png
 def picture(record: ExperimentRecord, summary: list[Row], results: list[Row], curves: list[Row]) -> Figure:
     figure = Figure(figsize=(11, max(3.6, 1.3 + 0.36 * len(summary))))
     left, right = figure.subfigures(1, 2)
-    colours = plots.colours_of(row["variant"] for row in summary)
+    colours = style.colours_of(row["variant"] for row in summary)
     keys = plots.draw_curves(left.subplots(), curves, colours, record.metric)
     narrow = {"handlelength": 1.2, "columnspacing": 1.0}  # so that three long names fit
     left.legend(*zip(*keys, strict=True), loc="outside upper center", ncols=min(len(keys), 3), fontsize=9, **narrow)
@@ -194,11 +196,13 @@ def redraw(docs: Path, pictures: bool = True) -> None:
                 write_rows(place / f"{table}.csv", rows, command)
         if pictures:
             (place / "figure.png").write_bytes(picture(record, summary, results, curves))
+        made_by = " or ".join(dict.fromkeys(row.get("made_by") or FIRST_RELEASE for row in results))
         parts = [
             *tables(record, summary, comparisons, claims),
             f"![Learning curves and final scores](results/{name}/figure.png)",
             f"`{command}` made [these runs](results/{name}), "
-            f"with {fmean(values(cpu, 'cpu_seconds')) / 60:.1f} CPU minutes of training in the mean run.",
+            f"with {fmean(values(cpu, 'cpu_seconds')) / 60:.1f} CPU minutes of training in the mean run. "
+            f"They were played by {made_by}.",
         ]
         return block[1] + "\n" + "".join(f"{part}\n\n" for part in parts if part) + block[3]
 

@@ -3,13 +3,14 @@
 import copy
 import math
 import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numba
 from threadpoolctl import threadpool_limits
 
 from robosoccer.core.errors import RobosoccerError
@@ -31,6 +32,8 @@ MAX_EPISODES = 1_000_000
 # The batched engines play the same batches at any worker count: a network's rounding can depend on its batch.
 BATCH_EPISODES = 256
 BATCH_WORLDS = 64
+_WORKERS_SHARE = 300  # s of time limits on bullet that repay a worker's start
+_USUAL_LIMIT = 60  # s; few episodes run to a longer one
 
 GameChanges = str | GameSettings | Mapping[str, Any] | None
 
@@ -52,7 +55,7 @@ def evaluate(
     `policy` and its opponent `against` are each a run folder, a policy file, a built-in name or a Policy object.
     `game` changes the settings that the policy was made for, as in `{"size": 25}`; an object that has none needs the
     game's name or settings there. `engine` defaults to `bullet` for the NAO games. The episodes do not depend on
-    `workers` or `scheduler`.
+    `workers` or `scheduler`; given neither, a long job on `bullet` takes every core.
     """
     check_count("episodes", episodes, 1, MAX_EPISODES)
     check_count("seed", seed, 0, MAX_SEED - episodes + 1)
@@ -62,6 +65,8 @@ def evaluate(
     settings = settings_for(team, game, against)
     opponent = None if isinstance(against, str | Path) else copy.deepcopy(team) if against is team else against
     engine, seeds = engine_for(settings, engine), range(seed, seed + episodes)
+    if workers is scheduler is None and all(isinstance(one, str | Path) for one in (policy, against or "")):
+        workers = default_workers(settings, engine, episodes)
     score = partial(evaluation_of, team, settings, engine, opponent=opponent)
     with progress_bar("episodes", episodes, progress) as advance:
         if scheduler is None and (workers in (None, 1) or len(batches(seeds, engine, 2)) == 1):
@@ -82,11 +87,18 @@ def evaluate(
     return replace(parts[0], episodes=joined, changed_since_training=_changed_since(team, parts[0]))
 
 
-def settings_for(policy: Policy, game: GameChanges, against: str | Path | Policy | None = None) -> GameSettings:
-    """The policy's own game settings, changed by `game`. An object in `against` leaves the opponent unnamed.
+def default_workers(settings: GameSettings, engine: str, episodes: int) -> int | None:
+    """Up to one a core for a long job on bullet. A user's code stays in this process, where it may keep state."""
+    if engine != "bullet" or any(getattr(settings, key, "") for key in PLUGIN_KEYS):
+        return None
+    seconds = episodes * min(getattr(settings, "time_limit", _USUAL_LIMIT), _USUAL_LIMIT)
+    cores = vars(numba.config)["NUMBA_NUM_THREADS"]  # those that this process may use, which in a worker is 1
+    count = min(cores, int(seconds / _WORKERS_SHARE), MAX_WORKERS)
+    return count if count > 1 else None
 
-    A policy that was made with the user's own opponents or task is refused, unless `game` names some or none.
-    """
+
+def settings_for(policy: Policy, game: GameChanges, against: str | Path | Policy | None = None) -> GameSettings:
+    """The policy's own game settings, changed by `game`. An object in `against` leaves the opponent unnamed."""
     own = getattr(policy, "game", None)
     if isinstance(game, GameSettings):
         table, changes = game.model_dump(), changed_settings(game)
@@ -102,17 +114,20 @@ def settings_for(policy: Policy, game: GameChanges, against: str | Path | Policy
         if getattr(settings, "opponents", "") or (changes.get("against") and settings != named and game != own):
             raise RobosoccerError("the opponent is given twice: by against, and by game.against or game.opponents")
         settings = named
+    require_plugins_named(policy, {*changes, *["opponents"] * bool(against or changes.get("against"))})
+    return settings
+
+
+def require_plugins_named(policy: Policy, named: Container[str]) -> None:
+    """Refuse a policy that was made with the user's own opponents or task, unless those settings are `named` anew."""
     plugins = _trained_plugins(policy)
-    if against or changes.get("against"):  # these take the place of the user's own opponents
-        plugins.pop("opponents", None)
-    if lacking := [key for key in ("opponents", "task") if key in plugins and key not in changes]:
+    if lacking := [key for key in ("opponents", "task") if key in plugins and key not in named]:
         again = " ".join(f"--game.{key} {shlex.quote(plugins[key][:200])}" for key in lacking)
         stock = " ".join(f'--game.{key} ""' for key in lacking)
         raise RobosoccerError(
             f"{name_of(policy)} was made with its own {' and '.join(lacking)}, and a stored name is never imported; "
             f"give {again} for that game, or {stock} for the stock one"
         )
-    return settings
 
 
 def name_of(policy: Policy) -> str:

@@ -9,19 +9,27 @@ from typing import Any
 
 from robosoccer import __version__
 from robosoccer.evaluation.statistics import Interval, episode_interval, is_length
-from robosoccer.evaluation.text import TextTable, provenance_text, settings_text, tally_label, value_text
+from robosoccer.evaluation.text import TextTable, provenance_text, seeds_text, settings_text, tally_label, value_text
 from robosoccer.games import play
 from robosoccer.games.game import ENDINGS, Spec
 from robosoccer.games.provenance import Provenance
 
 GOALS = ("goals_for", "goals_against")  # a game that counts these plays matches
+RESULTS = ("wins", "draws", "losses")
+
+
+def _result(episode: play.Episode) -> str:
+    """One of RESULTS for a match, and else its outcome."""
+    if not set(GOALS) <= set(episode.counts):
+        return episode.outcome
+    margin = episode.tally(GOALS[0]) - episode.tally(GOALS[1])
+    return "wins" if margin > 0 else "losses" if margin < 0 else "draws"
 
 
 def match_results(episodes: Sequence[play.Episode]) -> dict[str, int]:
     """Nothing, unless they are matches."""
-    margins = [one.tally(GOALS[0]) - one.tally(GOALS[1]) for one in episodes if set(GOALS) <= set(one.counts)]
-    results = {"wins": sum(m > 0 for m in margins), "draws": margins.count(0), "losses": sum(m < 0 for m in margins)}
-    return results if margins else {}
+    counts = Counter(map(_result, episodes))
+    return {name: counts[name] for name in RESULTS} if counts.keys() & RESULTS else {}
 
 
 @dataclass(frozen=True)
@@ -60,6 +68,14 @@ class Evaluation:
         return {name: counts[name] for name in ENDINGS if counts[name]}
 
     @property
+    def seeds(self) -> dict[str, list[int]]:
+        """Those of each outcome that occurred or, if the episodes are matches, of the wins, draws and losses."""
+        found: dict[str, list[int]] = {name: [] for name in (*RESULTS, *ENDINGS)}
+        for episode in self.episodes:
+            found[_result(episode)].append(episode.seed)
+        return {name: seeds for name, seeds in found.items() if seeds}
+
+    @property
     def has_cap(self) -> bool:
         """Whether the time limit holds the score down. It does not bias a ratio."""
         return is_length(self.spec.metric) or (self.spec.timeout_truncates and not self.spec.metric.per)
@@ -77,7 +93,8 @@ class Evaluation:
         names = "game engine policy score interval against capped settings changed trained_with changed_since_training"
         table = {name: getattr(self, name) for name in names.split()} | match_results(self.episodes)
         table |= {"metric": self.spec.metric.model_dump(), "provenance": self.provenance.model_dump()}
-        return json.dumps(table | {"release": __version__, "episodes": [one.to_table() for one in self.episodes]})
+        table |= {"release": __version__, "seeds": self.seeds}
+        return json.dumps(table | {"episodes": [one.to_table() for one in self.episodes]})
 
     def __str__(self) -> str:
         metric, (low, high), results = self.spec.metric, self.interval, match_results(self.episodes)
@@ -105,5 +122,7 @@ class Evaluation:
         counts = [name for name in self.spec.counts if name not in GOALS or not results]
         for name in counts if results and counts else ("passes", "falls", *counts):
             rows.append([tally_label(name), f"{self.mean(name):.2f} {each}"])
+        for place, (name, seeds) in enumerate(self.seeds.items()):
+            rows.append(["" if place else "seeds", f"{name}: {seeds_text(seeds)}"])
         rows.append(["made by", f"robosoccer {__version__}, {provenance_text(self.provenance)}"])
         return str(TextTable("", ["", ""], [row for row in rows if row[1]]))

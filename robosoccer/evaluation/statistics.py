@@ -15,6 +15,8 @@ from robosoccer.games.metrics import Metric
 
 Interval = tuple[float, float]
 
+IQM_RUNS = 5  # the fewest whose interquartile mean is not their median
+
 
 def is_rate(metric: Metric) -> bool:
     """Whether it is the share of episodes that end in certain ways."""
@@ -59,6 +61,12 @@ def run_interval(scores: Sequence[float], metric: Metric, episodes: int) -> Inte
         return low, high
     # Near the ceiling, runs often tie. The luck of the episodes remains.
     return wilson_interval(round(low * episodes), episodes) if is_share(metric) and 0 <= low <= 1 else None
+
+
+def interquartile_mean(scores: Sequence[float], metric: Metric) -> tuple[float, Interval | None]:
+    """The mean without the best and the worst quarter, and Tukey and McLaughlin's interval if the rest differ."""
+    low, high = np.clip(stats.mstats.trimmed_mean_ci(scores, (0.25, 0.25)), *score_range(metric))
+    return float(stats.trim_mean(scores, 0.25)), (float(low), float(high)) if high - low > 1e-12 else None
 
 
 def episode_interval(of: Floats, per: Floats, metric: Metric) -> Interval:

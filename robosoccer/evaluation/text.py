@@ -5,6 +5,7 @@ import json
 import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from itertools import groupby
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -16,6 +17,8 @@ from robosoccer.jobs.folders import Row
 
 Cell = Callable[[Row], str]
 Columns = dict[str, Cell]
+
+_MOST_STRETCHES = 25
 
 
 class TextTable(NamedTuple):
@@ -80,6 +83,15 @@ def value_text(value: Any) -> str:
 
 def settings_text(settings: Mapping[str, Any]) -> str:
     return ", ".join(f"{key} {value_text(value)}" for key, value in settings.items())
+
+
+def seeds_text(seeds: Sequence[int]) -> str:
+    """Rising seeds as "0-3, 7", as far as a line or two hold them."""
+    found = groupby(enumerate(seeds), lambda pair: pair[1] - pair[0])
+    stretches = [[seed for _, seed in stretch] for _, stretch in found]
+    shown, rest = stretches[:_MOST_STRETCHES], sum(map(len, stretches[_MOST_STRETCHES:]))
+    text = ", ".join(f"{one[0]}-{one[-1]}" if one[1:] else str(one[0]) for one in shown)
+    return f"{text} and {rest:,} more in --json" if rest else text
 
 
 def provenance_text(provenance: Provenance) -> str:

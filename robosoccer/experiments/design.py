@@ -1,74 +1,47 @@
 """An experiment's TOML file: which variants to train, how to score them, and what a paper found."""
 
+import os
 import re
-from collections.abc import Mapping, Sequence
-from contextlib import closing
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from itertools import chain, product
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
-from robosoccer.core.errors import RobosoccerError, unknown_name
+from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.files import user_path
 from robosoccer.core.settings import Settings, checked, overridden, read_toml
+from robosoccer.evaluation.evaluate import require_plugins_named, trained_with
 from robosoccer.experiments.catalog import experiment_file
+from robosoccer.experiments.record import ExperimentRecord, Name, Published, Reference, Scoring, Variant
 from robosoccer.games.catalog import facing, make_game
 from robosoccer.games.game import Spec
 from robosoccer.games.metrics import Metric
+from robosoccer.games.provenance import policy_hash
 from robosoccer.games.registry import engine_for, game_settings, require_same_side, settings_table, side_entry
-from robosoccer.games.settings import GameSettings
+from robosoccer.games.settings import PLUGIN_KEYS, GameSettings
 from robosoccer.jobs.folders import digest, slug
 from robosoccer.learning.config import SECTIONS, Config, load_config
-from robosoccer.policies.catalog import load_policy, policy_names
+from robosoccer.policies.catalog import NamedPolicy, load_policy
 
 MAX_SEEDS = 1000
-UNNAMED = Metric(name="score", of=("not recorded",))  # of a user's task, which 0.1.0 did not record
+MAX_SCORINGS = 100
 
-Name = Annotated[str, Field(min_length=1, max_length=200)]
+
+def _listed(policies: Any) -> Any:
+    listed = policies if isinstance(policies, list | tuple) else [policies]
+    return [os.fspath(one) if isinstance(one, Path) else one for one in listed if one != ""]
+
+
+Policies = Annotated[tuple[str, ...], BeforeValidator(_listed)]  # one or several built-in names or paths
 Table = Annotated[dict[str, Any], Field(default_factory=dict)]
 
 
-class Published(Settings):
-    """A paper's figure."""
-
-    score: float | None = None
-    sd: float | None = Field(None, ge=0)
-    runs: int | None = Field(None, ge=1)
-    successes: int | None = Field(None, ge=0)
-    note: str = ""
-
-    def __str__(self) -> str:
-        parts = []
-        if self.score is not None:
-            parts.append(f"{self.score}" + ("" if self.sd is None else f" ± {self.sd}"))
-        if self.successes is not None:
-            parts.append(f"{self.successes} of {self.runs or 'its'} runs successful")
-        elif self.runs:
-            parts.append(f"{self.runs} runs")
-        return "; ".join(filter(None, [*parts, self.note]))
-
-
-class Reference(Published):
-    """A published result that no variant repeats."""
-
-    name: Name
-
-
-class Scoring(Settings):
-    """One way to score every finished run."""
-
-    name: str = Field("", max_length=200)
-    """The default is the engine's."""
-    engine: str = ""
-    """The default is the game's: bullet for the NAO games."""
-    episodes: int = Field(100, ge=1, le=100_000)
-    game: dict[str, Any] = Field(default_factory=dict)
-    """Changes to the game that the run was trained on."""
-    coordination: bool = False
-    """Also measure what the receiver does around the pass."""
-
-    def settings(self, trained_on: GameSettings) -> GameSettings:
-        return game_settings(overridden(trained_on.model_dump(), self.game))
+class _Scoring(Scoring):
+    against: Policies = ()
+    """The other side's policy. Several make a scoring each."""
 
 
 class _Sections(Settings):
@@ -86,7 +59,8 @@ class _Sections(Settings):
 
 class _Variant(_Sections):
     name: Name
-    policy: str = ""
+    policy: Policies = Field((), max_length=MAX_SEEDS)
+    """Several are a run each."""
     paper: Published | None = None
 
 
@@ -96,35 +70,7 @@ class _File(_Sections):
     source: str = ""
     seeds: int = Field(5, ge=1, le=MAX_SEEDS)
     variants: tuple[_Variant, ...] = Field(min_length=1, max_length=1000)
-    scorings: tuple[Scoring, ...] = Field((Scoring(),), min_length=1, max_length=100)
-    references: tuple[Reference, ...] = ()
-
-
-class Variant(Settings):
-    """A variant as the experiment's folder records it."""
-
-    name: Name
-    game: dict[str, Any]
-    policy: str = ""
-    """A built-in policy that is scored without training."""
-    first_seed: int = Field(0, ge=0)
-    paper: Published | None = None
-    folder: str = ""
-    """What its folder is named after, if not `name`."""
-
-
-class ExperimentRecord(Settings):
-    """experiment.json."""
-
-    title: str
-    description: str = ""
-    source: str = ""
-    """The paper that the published figures come from."""
-    command: str = ""
-    seeds: int
-    metric: Metric = UNNAMED
-    variants: tuple[Variant, ...] = Field(min_length=1)
-    scorings: tuple[Scoring, ...] = Field(min_length=1)
+    scorings: tuple[_Scoring, ...] = Field((_Scoring(),), min_length=1, max_length=MAX_SCORINGS)
     references: tuple[Reference, ...] = ()
 
 
@@ -144,38 +90,53 @@ def read_design(
         table, folder, title = read_toml(path), path.parent, path.stem
     file = checked(_File, overridden(table, {} if seeds is None else {"seeds": seeds}))
     _refuse_lookalikes("variants", [variant.name for variant in file.variants])
-    games, configs = {}, {}
-    model: Config | None = None  # the policies play its game and its episodes
-    for variant in sorted(file.variants, key=lambda variant: bool(variant.policy)):
-        try:
-            sections = overridden(file.sections(), variant.sections())
-            if not variant.policy:
-                config = configs[variant.name] = _config(variant.preset or file.preset, folder, sections, overrides)
-                games[variant.name], model = (facing(config.game), config.train.seed), model or config
-                continue
-            model = model or (_config(file.preset, folder, file.sections(), overrides) if file.preset else None)
-            games[variant.name] = _policy_game(variant, model, file.sections(), overrides)
-        except RobosoccerError as error:
-            raise RobosoccerError(f"variant {variant.name!r}: {error}") from None
-    variants = []
+    scorings = [one for scoring in file.scorings for one in _for_each_opponent(scoring, folder)]
+    if len(scorings) > MAX_SCORINGS:
+        raise RobosoccerError(f"an experiment has at most {MAX_SCORINGS} scorings, not {len(scorings):,}")
+    configs, policies, variants = {}, {}, []
     for variant in file.variants:
-        name, (game, first_seed) = variant.name, games[variant.name]
-        own = {"name": name, "policy": variant.policy.lower(), "paper": variant.paper, "first_seed": first_seed}
-        own["folder"] = (
-            f"{digest(name)} {name}" if slug(name) == slug(f"{name}x") else ""
-        )  # a slug drops a long name's end
-        variants.append(checked(Variant, own | {"game": game.model_dump(mode="json")}))
-    trained_on = [game for game, _ in games.values()]
-    if len(names := {game.name for game in trained_on}) > 1:
-        raise RobosoccerError(f"an experiment compares variants of one game, not of {' and '.join(sorted(names))}")
-    scorings = [_scoring(scoring, variants, episodes) for scoring in file.scorings]
+        with _blamed(f"variant {variant.name!r}"):
+            if variant.policy:
+                policies[variant.name] = [load_policy(_located(one, folder)) for one in variant.policy]
+            else:
+                sections = overridden(file.sections(), variant.sections())
+                configs[variant.name] = _config(variant.preset or file.preset, folder, sections, overrides)
+    common = _common_config(file, folder, overrides, [*configs.values()], [*chain(*policies.values())])
+    for variant in file.variants:
+        with _blamed(f"variant {variant.name!r}"):
+            name = variant.name
+            if config := configs.get(name):
+                own = {"game": facing(config.game).model_dump(mode="json"), "first_seed": config.train.seed}
+            else:
+                own = _policy_variant(variant, policies[name], common, (file.sections(), overrides), scorings)
+            cut = slug(name) == slug(f"{name}x")  # a slug drops a long name's end
+            own |= {"name": name, "paper": variant.paper, "folder": f"{digest(name)} {name}" if cut else ""}
+            variants.append(checked(Variant, own))
+    trained_on = [game_settings(variant.game) for variant in variants]
+    _require_one_game(*(game.name for game in trained_on))
+    with _blamed("scorings"):
+        scorings = [_filled(scoring, variants, policies, episodes) for scoring in scorings]
     _refuse_lookalikes("scorings", [scoring.name for scoring in scorings])
     played = [*trained_on, *(scoring.settings(game) for scoring in scorings for game in trained_on)]
     metric, *others = {_metric(game) for game in played}
     if others:
         raise RobosoccerError(f"an experiment has one metric, not both {metric.name} and {others[0].name}")
-    common = file.model_dump(include={"description", "source", "seeds", "references"}) | {"metric": metric}
-    return Design(ExperimentRecord(title=file.title or title, variants=variants, scorings=scorings, **common), configs)
+    shared = file.model_dump(include={"description", "source", "seeds", "references"}) | {"metric": metric}
+    return Design(ExperimentRecord(title=file.title or title, variants=variants, scorings=scorings, **shared), configs)
+
+
+@contextmanager
+def _blamed(place: str) -> Iterator[None]:
+    try:
+        yield
+    except RobosoccerError as error:
+        raise RobosoccerError(f"{place}: {error}") from None
+
+
+def _located(policy: str, folder: Path) -> str:
+    """A path counts from the experiment's file."""
+    path = folder / user_path(policy)
+    return str(path.resolve()) if os.path.exists(path) else policy  # noqa: PTH110, as Path's can raise
 
 
 def _config(preset: str, folder: Path, sections: dict[str, Any], overrides: Mapping[str, Any]) -> Config:
@@ -184,25 +145,57 @@ def _config(preset: str, folder: Path, sections: dict[str, Any], overrides: Mapp
     return load_config(sections | ({"preset": preset} if preset else {}), overrides)
 
 
-def _policy_game(
-    variant: _Variant, model: Config | None, shared: Mapping[str, Any], overrides: Mapping[str, Any]
-) -> tuple[GameSettings, int]:
-    """With its first seed."""
+def _common_config(
+    file: _File, folder: Path, overrides: Mapping[str, Any], configs: Sequence[Config], policies: Sequence[NamedPolicy]
+) -> dict[str, Any]:
+    """The policies all play its game and its episodes: those of the first learner, or else of the first learned."""
+    if configs or file.preset:
+        return (configs[0] if configs else _config(file.preset, folder, file.sections(), overrides)).to_table()
+    game = next(filter(policy_hash, policies), policies[0]).game.model_dump()
+    return overridden({"game": game}, file.sections())
+
+
+def _policy_variant(
+    variant: _Variant,
+    policies: Sequence[NamedPolicy],
+    common: Mapping[str, Any],
+    given: tuple[Mapping[str, Any], Mapping[str, Any]],
+    scorings: Sequence[Scoring],
+) -> dict[str, Any]:
+    """`given` are the settings of the whole file, and of the command."""
     if variant.preset or set(variant.sections()) - {"game"}:
         raise RobosoccerError("a policy is scored as it is, so it takes no preset or training settings")
-    if variant.policy.lower() not in policy_names():
-        raise unknown_name("built-in policy", variant.policy, policy_names())
-    own = load_policy(variant.policy).game
-    if model and model.game.name != own.name:
-        raise RobosoccerError(f"an experiment compares variants of one game, not of {model.game.name} and {own.name}")
-    base = model.to_table() if model else overridden({"game": own.model_dump()}, shared)
-    asked = overridden(overridden(base, variant.sections()), overrides)
-    require_same_side(variant.policy, own, game := facing(game_settings(asked["game"])))
-    return game, asked.get("train", {}).get("seed", 0)
+    _require_one_game(str(common["game"]["name"]).lower(), *(policy.game.name for policy in policies))
+    asked, typed = (overridden(overridden(base, variant.sections()), given[1]) for base in (common, given[0]))
+    game, names = facing(game_settings(asked["game"])), [policy.name for policy in policies]
+    if len({policy_hash(policy) or policy.name for policy in policies}) < len(policies):
+        raise RobosoccerError("its policies count as separate runs, but two are the same")
+    if others := [policy for policy in policies if policy.game != policies[0].game]:
+        raise RobosoccerError(f"{others[0].name} and {names[0]} were made for different games; give each a variant")
+    for policy, scoring in product(policies, scorings):
+        require_same_side(policy.name, policy.game, game)
+        played = scoring.settings(game)
+        named = {*typed.get("game", {}), *scoring.game, *(key for key in PLUGIN_KEYS if getattr(played, key, ""))}
+        require_plugins_named(policy, {*named, *["opponents"] * bool(played.against)})
+    return {
+        "policy": names[0],
+        "policies": names if names[1:] else [],
+        "game": game.model_dump(mode="json"),
+        "trained_with": trained_with(policies[0], settings_table(game)),
+        "first_seed": asked.get("train", {}).get("seed", 0),
+    }
 
 
-def _spec(game: GameSettings) -> Spec:
+def _require_one_game(*names: str) -> None:
+    if len(set(names)) > 1:
+        raise RobosoccerError(f"an experiment compares variants of one game, not of {' and '.join(sorted(set(names)))}")
+
+
+def _spec(game: GameSettings, policies: Sequence[NamedPolicy] = ()) -> Spec:
+    """It refuses an opponent or any of the `policies` that cannot play the game."""
     with closing(make_game(game, game.engines[-1])) as opened:
+        for policy in policies:
+            policy.join(opened)
         return opened.spec
 
 
@@ -210,19 +203,35 @@ def _metric(game: GameSettings) -> Metric:
     return (not getattr(game, "task", "") and side_entry(game).metric) or _spec(game).metric
 
 
-def _scoring(scoring: Scoring, variants: Sequence[Variant], episodes: int | None) -> Scoring:
-    """`scoring` with its defaults filled in."""
+def _for_each_opponent(scoring: _Scoring, folder: Path) -> Iterator[Scoring]:
+    table = scoring.model_dump(exclude={"against"}) | {"game": overridden({}, scoring.game)}
+    if scoring.against and (table["game"].get("against") or table["game"].get("opponents")):
+        raise RobosoccerError("scorings: the opponent is given twice: by against, and under game")
+    if not scoring.against:
+        yield checked(Scoring, table)
+    for opponent in scoring.against:
+        name = scoring.name if scoring.name and not scoring.against[1:] else f"{scoring.name} {opponent}".strip()
+        game = table["game"] | {"against": _located(opponent, folder)}
+        yield checked(Scoring, table | {"name": name, "game": game}, "scorings")
+
+
+def _filled(
+    scoring: Scoring, variants: Sequence[Variant], policies: Mapping[str, Sequence[NamedPolicy]], episodes: int | None
+) -> Scoring:
+    """`scoring` with its defaults, once every variant is known to be able to play it."""
     for variant in variants:
         settings = scoring.settings(trained_on := game_settings(variant.game))
         for key in ("name", "keepers", "takers"):
             if not variant.policy and settings_table(settings).get(key) != settings_table(trained_on).get(key):
-                raise RobosoccerError(f"scorings: a team cannot be scored with another game.{key} than it learned with")
+                raise RobosoccerError(f"a team cannot be scored with another game.{key} than it learned with")
+        if (learned := [*filter(policy_hash, policies.get(variant.name, ()))]) or settings.against:
+            _spec(settings.model_copy(update={"side": side_entry(settings).name}), learned)
     if scoring.coordination and (
         (spec := _spec(settings)).players != 2 or spec.first_robot or not spec.arena.goal_lines
     ):
-        raise RobosoccerError("scorings: coordination is measured on two attackers, as in the free kick")
+        raise RobosoccerError("coordination is measured on two attackers, as in the free kick")
     engine = engine_for(settings, scoring.engine or None)
-    filled = {"name": scoring.name or engine, "engine": engine, "game": overridden({}, scoring.game)}
+    filled = {"name": scoring.name or engine, "engine": engine}
     return checked(Scoring, scoring.model_dump() | filled | ({} if episodes is None else {"episodes": episodes}))
 
 

@@ -12,7 +12,8 @@ from robosoccer.core.files import ours_or_beside, user_path
 from robosoccer.core.progress import progress_bar
 from robosoccer.core.records import read_record, write_record
 from robosoccer.evaluation.text import notice
-from robosoccer.experiments.design import UNNAMED, Design, ExperimentRecord, Variant, read_design
+from robosoccer.experiments.design import Design, read_design
+from robosoccer.experiments.record import UNNAMED, ExperimentRecord, Variant
 from robosoccer.experiments.results import (
     RECORD,
     Experiment,
@@ -80,7 +81,7 @@ def experiment(
             set_aside(out, TABLES)
         write_record(out / RECORD, "experiment", record)
         _add_jobs(design, out.resolve(), spare, scored_by, jobs)
-        total, failures = record.seeds * len(record.variants), []
+        total, failures = sum(variant.runs(record.seeds) for variant in record.variants), []
         try:
             with progress_bar("runs", total, progress, total - len(jobs)) as advance:
                 for label, result in jobs.results():
@@ -148,8 +149,9 @@ def _add_jobs(
 
         return " and ".join(changes(history(run), [run_provenance(config)]))
 
-    for index in range(record.seeds):  # seed by seed, so that an unfinished experiment is still a fair comparison
-        for variant in record.variants:
+    # Seed by seed, so that an unfinished experiment is still a fair comparison.
+    for index in range(max(variant.runs(record.seeds) for variant in record.variants)):
+        for variant in (one.at(one.first_seed + index) for one in record.variants if index < one.runs(record.seeds)):
             seed, missing = variant.first_seed + index, {}
             folder = run_folder(out, variant, seed)
             config = None if variant.policy else with_seed(design.configs[variant.name], seed)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from robosoccer.core.records import read_record
 from robosoccer.core.settings import Settings
-from robosoccer.experiments.design import UNNAMED, ExperimentRecord, Scoring, Variant
+from robosoccer.experiments.record import UNNAMED, ExperimentRecord, Scoring, Variant
 from robosoccer.games.metrics import POSSESSION
 from robosoccer.games.provenance import Provenance, first_release
 from robosoccer.games.registry import game_settings, side_entry
@@ -27,7 +27,7 @@ class Score(Settings):
     """`score`, and whatever else the game has; empty for a run that diverged before it had a policy."""
     provenance: Provenance
     weights: str = ""
-    """A hash of those of a built-in learned policy."""
+    """A hash of those of a learned policy that the experiment did not train."""
     release: str = "0.1.0"
 
 
@@ -40,7 +40,7 @@ class Result(NamedTuple):
 
     variant: str
     seed: int
-    run: Run | None  # None for a built-in policy
+    run: Run | None  # None for a policy that is only scored
     scores: dict[str, Score]  # by scoring; those still to be played are missing
 
     @property
@@ -94,8 +94,8 @@ def read_experiment(folder: str | Path) -> Experiment:
     results = []
     for variant in record.variants:
         for seed in seeds_in(folder, variant):
-            place = run_folder(folder, variant, seed)
-            scores = {one.name: score for one in record.scorings if (score := latest_score(place, variant, one)[0])}
+            place, own = run_folder(folder, variant, seed), variant.at(seed)
+            scores = {one.name: score for one in record.scorings if (score := latest_score(place, own, one)[0])}
             if is_run(place) or scores:
                 results.append(Result(variant.name, seed, read_run(place) if is_run(place) else None, scores))
     measured = [score.measures for result in results for score in result.scores.values() if score.measures]
@@ -112,9 +112,10 @@ def separated(folder: Path, record: ExperimentRecord, results: Sequence[Result])
     variants, kept, notes = [], [], {}
     first: list[Result] = []  # the first row that has results, and the first that was trained
     for variant in record.variants:
+        one_policy = not variant.policies
         rows: list[Result] = []  # each stands for its row, with a score of every scoring that the row has
         for result in (result for result in results if result.variant == variant.name):
-            place = next((place for place, row in enumerate(rows) if not _unlike(row, result)), len(rows))
+            place = next((place for place, row in enumerate(rows) if not _unlike(row, result, one_policy)), len(rows))
             result = result._replace(variant=f"{variant.name} [{place + 1}]" if place else variant.name)
             row = rows[place] if place < len(rows) else result
             rows[place : place + 1] = [row._replace(scores=result.scores | row.scores)]
@@ -127,8 +128,8 @@ def separated(folder: Path, record: ExperimentRecord, results: Sequence[Result])
             ),
         ]
         for row in rows:
-            others = {other.variant: _unlike(other, row, False) for other in first}
-            others[variant.name] = _unlike(rows[0], row)
+            others = {other.variant: _unlike(other, row, False, same_variant=False) for other in first}
+            others[variant.name] = _unlike(rows[0], row, one_policy)
             parts = [f"differs from {name} in {' and '.join(found)}" for name, found in others.items() if found]
             if row.run and (resumed := changes(row.run.record.earlier, [row.run.provenance])):
                 parts.append(f"resumed after a change in {' and '.join(resumed)}")
@@ -147,7 +148,7 @@ def changes(ones: Sequence[Provenance], others: Sequence[Provenance]) -> list[st
     return list(dict.fromkeys(found for one in ones for other in others for found in one.differences(other)))
 
 
-def _unlike(one: Result, other: Result, same_variant: bool = True) -> list[str]:
+def _unlike(one: Result, other: Result, one_policy: bool, same_variant: bool = True) -> list[str]:
     pairs = [(score, other.scores[name]) for name, score in one.scores.items() if name in other.scores]
     made = [(ours.provenance, theirs.provenance) for ours, theirs in pairs]
     if one.run and other.run:
@@ -159,6 +160,6 @@ def _unlike(one: Result, other: Result, same_variant: bool = True) -> list[str]:
         only_one = {} if same_variant else dict.fromkeys(a.plugins.keys() ^ b.plugins.keys(), "")
         a, b = (side.model_copy(update={"plugins": side.plugins | only_one}) for side in (a, b))
         found += a.differences(b)
-    if same_variant and any(a.weights and b.weights and a.weights != b.weights for a, b in pairs):
+    if one_policy and any(a.weights and b.weights and a.weights != b.weights for a, b in pairs):
         found.append("the policy's weights")
     return list(dict.fromkeys(found))

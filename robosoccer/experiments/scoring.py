@@ -9,7 +9,7 @@ from robosoccer.core.files import leftovers
 from robosoccer.core.records import write_record
 from robosoccer.evaluation.coordination import PassWatcher
 from robosoccer.evaluation.evaluate import evaluation_of
-from robosoccer.experiments.design import Scoring, Variant
+from robosoccer.experiments.record import Scoring, Variant
 from robosoccer.experiments.results import Score
 from robosoccer.games.game import ENDINGS
 from robosoccer.games.play import Policy
@@ -58,7 +58,10 @@ def _measures(policy: Policy, settings: GameSettings, scoring: Scoring, seeds: r
     found = evaluation_of(
         policy, settings, scoring.engine, seeds, on_episode=lambda _: watcher.end_episode(), on_frame=see
     )
-    measures = {"score": found.score} | {name: found.mean(name) for name in ("duration_s", "passes", "falls")}
+    measures = {"score": found.score}
+    if (interval := found.interval)[0] < interval[1]:
+        measures["episodes_low"], measures["episodes_high"] = interval
+    measures |= {name: found.mean(name) for name in ("duration_s", "passes", "falls")}
     measures |= {f"share_{name}": found.mean(name) for name in (*(found.spec.outcomes or ENDINGS), *found.outcomes)}
     measures |= {f"mean_{name}": found.mean(name) for name in found.spec.counts}
     if found.has_cap:

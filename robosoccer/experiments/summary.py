@@ -9,9 +9,17 @@ from statistics import fmean, median, stdev
 
 import numpy as np
 
-from robosoccer.evaluation.statistics import fisher_p, is_length, run_interval, welch, wilson_interval
+from robosoccer.evaluation.statistics import (
+    IQM_RUNS,
+    fisher_p,
+    interquartile_mean,
+    is_length,
+    run_interval,
+    welch,
+    wilson_interval,
+)
 from robosoccer.evaluation.text import provenance_text, settings_text
-from robosoccer.experiments.design import UNNAMED, ExperimentRecord, Scoring
+from robosoccer.experiments.record import UNNAMED, ExperimentRecord, Scoring
 from robosoccer.experiments.results import Experiment
 from robosoccer.games.metrics import Metric
 from robosoccer.games.registry import changed_settings, game_settings, settings_table
@@ -22,7 +30,9 @@ COORDINATION = ("passes_per_goal", "receiver_advance_m", "receiver_gap_m", "rece
 PACE = ("early_score", "early_capped", "late_score", "late_capped", "training_hours")
 CAPPED = {"score": "capped", "early_score": "early_capped", "late_score": "late_capped"}  # the share beside each mean
 
-_CURVE_POINTS = 100
+CURVE_POINTS = 100
+_AMOUNT = Metric(name="never negative", of=("passes",))
+_SIGNED = ("receiver_advance_m",)
 
 
 def games(record: ExperimentRecord, scoring: Scoring) -> dict[str, str]:
@@ -106,7 +116,12 @@ def summary_rows(record: ExperimentRecord, results: Sequence[Row]) -> list[Row]:
             row: Row = {"scoring": scoring.name, "variant": variant.name, "runs": len(runs)}
             row |= {"diverged": values(runs, "status").count("diverged"), "mean": fmean(scores) if scores else None}  # type: ignore[arg-type]
             row |= _interval(scores, metric, scoring.episodes)
+            if variant.policy and not variant.policies and len(runs) == 1:  # only its episodes can vary
+                row |= {end: runs[0].get(f"episodes_{end}") for end in ("low", "high")}
             row |= {"sd": stdev(scores) if scores[1:] else None, "median": median(scores) if scores else None}
+            if len(scores) >= IQM_RUNS:
+                row["iqm"], interval = interquartile_mean(scores, metric)
+                row["iqm_low"], row["iqm_high"] = interval or (None, None)
             if metric.success is not None and runs:  # a run that diverged before it had a policy counts as a failure
                 wins, steps = sum(score >= metric.success for score in scores), values(runs, "steps_to_success")
                 low, high = wilson_interval(wins, len(runs))
@@ -117,9 +132,12 @@ def summary_rows(record: ExperimentRecord, results: Sequence[Row]) -> list[Row]:
             for measure in (*COORDINATION, *PACE * first):
                 if found := values(runs, measure):
                     row[measure] = fmean(found)
-                    row |= _interval(found, UNNAMED, 0, f"{measure}_") if measure in COORDINATION else {}
+                    if measure in COORDINATION:
+                        row |= _interval(found, UNNAMED if measure in _SIGNED else _AMOUNT, 0, f"{measure}_")
             if first and variant.paper:
                 row |= {f"paper_{name}": value for name, value in variant.paper.model_dump().items()}
+            if trained := {key: was for key, was in variant.trained_with.items() if key not in scoring.game}:
+                row["trained_with"] = settings_text(trained)
             note = runs[0].get("note") if runs else ""
             rows.append(row | {"metric": metric.label, "game": played[variant.name], "note": note})
     return rows
@@ -168,7 +186,7 @@ def curve_rows(experiment: Experiment) -> list[Row]:
         ]
         lines = [np.array(line).T for line in points]
         end = (max if ended else min)(line[0, -1] for line in lines)
-        count = min(_CURVE_POINTS, max(map(len, points)))
+        count = min(CURVE_POINTS, max(map(len, points)))
         for x in np.linspace(min(end, max(line[0, 0] for line in lines)), end, count).tolist():
             scores, cut = ([float(np.interp(x, line[0], line[part])) for line in lines] for part in (1, 2))
             row = {"variant": name, "runs": len(runs), unit: round(x), "mean": fmean(scores)}

@@ -14,7 +14,7 @@ from robosoccer.core.files import leftovers, user_path
 from robosoccer.core.progress import progress_bar
 from robosoccer.core.records import read_record, write_record
 from robosoccer.core.settings import overridden
-from robosoccer.evaluation.evaluate import BATCH_WORLDS, settings_for, trained_with
+from robosoccer.evaluation.evaluate import BATCH_WORLDS, default_workers, require_plugins_named, trained_with
 from robosoccer.evaluation.text import notice
 from robosoccer.games.catalog import make_game
 from robosoccer.games.game import Actions, Game, Turn
@@ -61,6 +61,8 @@ def league(
     engine = engine_for(settings, engine)
     flags = {"out": out.name, "episodes": episodes, "engine": engine} | {f"game.{key}": changes[key] for key in changes}
     record = _record(teams, settings, engine, episodes, command_line(["league", *entrants], flags))
+    if workers is scheduler is None:
+        workers = default_workers(settings, engine, len(record.fixtures()) * episodes)
     with job_runner(workers, scheduler) as jobs, claimed(out, "league"):
         if (out / RECORD).exists():
             _compare(read_record(out / RECORD, "league", LeagueRecord), record, out)
@@ -117,7 +119,7 @@ def _settings(teams: Sequence[NamedPolicy], changes: Mapping[str, Any]) -> GameS
             raise RobosoccerError(f"game.{key} does not apply to a league, whose entrants play both sides")
     settings = game_settings({**changes, "name": names.pop()})
     for team in teams:  # the other entrants take the place of any opponents of its own, but not of its task
-        settings_for(team, {**changes, "opponents": ""} if hasattr(settings, "opponents") else changes)
+        require_plugins_named(team, {*changes, "opponents"})
     return settings
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from robosoccer.core.settings import overridden
 from robosoccer.evaluation.statistics import is_length
-from robosoccer.experiments.design import UNNAMED, ExperimentRecord, Scoring, Variant
+from robosoccer.experiments.record import UNNAMED, ExperimentRecord, Scoring, Variant
 from robosoccer.experiments.results import Experiment, Result, Score, separated
 from robosoccer.games.metrics import Metric
 from robosoccer.jobs.folders import digest
@@ -16,6 +16,7 @@ from robosoccer.jobs.training import settings_of
 from robosoccer.learning.run_folder import INIT, Run
 from robosoccer.tuning.study import shown
 
+VALIDATED = "Validation of the kept policy"  # the scoring of runs that had no final test
 _MOST_NAMED = 2  # settings in a variant's name, beyond which its folder names it
 
 
@@ -39,9 +40,7 @@ def _experiment(game: str, metric: Metric, runs: Sequence[Run]) -> Experiment:
     episodes = min(
         run.config.train.test_episodes if tested else run.config.train.validation_episodes for run in ended or runs
     )
-    scoring = Scoring(
-        name="Final test" if tested else "Validation of the kept policy", episodes=min(max(episodes, 1), 100_000)
-    )
+    scoring = Scoring(name="Final test" if tested else VALIDATED, episodes=min(max(episodes, 1), 100_000))
     variants, results = [], []
     for name, group in zip(_names(list(groups.values())), groups.values(), strict=True):
         played = overridden(group[0].config.to_table(), group[0].plugins)["game"]

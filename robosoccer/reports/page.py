@@ -1,4 +1,4 @@
-"""One HTML page, with its tables as CSV and its pictures as PNG, for runs, experiments, studies and leagues."""
+"""One HTML page, with its tables and figures as files, for runs, experiments, studies and leagues."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -69,7 +69,10 @@ def _write(sections: Sequence[Section], out: Path) -> Path:
         command = {"command": section.command} if section.command else {}
         for name, rows in section.tables.items():
             files |= {f"{prefix}{name}.csv": table_text([row | command for row in rows])} if rows else {}
-        files |= {f"{prefix}{block.name}.png": block.png for block in section.blocks if isinstance(block, Picture)}
+        files |= {f"{prefix}{name}": content for name, content in section.files.items() if content}
+        for picture in (block for block in section.blocks if isinstance(block, Picture)):
+            images = {"png": picture.png, **picture.for_paper}
+            files |= {f"{prefix}{picture.name}.{suffix}": image for suffix, image in images.items()}
     files[PAGE] = template.render(sections=sections, version=__version__)
     contents = out / _CONTENTS
     with locked(out, [*files, _CONTENTS]):

@@ -1,12 +1,8 @@
-"""The pictures of reports, as PNG bytes. They use no window and leave pyplot's state alone."""
+"""The figures of reports."""
 
-import io
-import textwrap
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import wraps
-from typing import Any, ParamSpec
+from collections.abc import Mapping, Sequence
+from typing import Any
 
-import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -15,55 +11,12 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from robosoccer.evaluation.statistics import is_share
 from robosoccer.evaluation.text import capped, heading
-from robosoccer.experiments.design import UNNAMED
+from robosoccer.experiments.record import UNNAMED
 from robosoccer.experiments.summary import runs_of, values
 from robosoccer.games.metrics import Metric
 from robosoccer.jobs.folders import Row
+from robosoccer.reports.style import COLOURS, GREY, Keys, label, legend, new_axes, png, scale
 from robosoccer.tuning.study import Study
-from robosoccer.viewer.fonts import drawable, font_families
-
-# Okabe and Ito's colours, which colour-blind readers can tell apart, and two more.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#6B4C9A", "#8C6D31", "#333333")
-_GREY = "#8A94A0"
-_STYLE = {
-    "text.parse_math": False,  # names are text, dollar signs included
-    "font.size": 10,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.edgecolor": _GREY,
-    "axes.grid": True,
-    "axes.axisbelow": True,
-    "grid.color": "#E8EBEF",
-    "legend.frameon": False,
-    "figure.constrained_layout.use": True,
-}
-
-Drawn = ParamSpec("Drawn")
-Keys = list[tuple[Line2D, str]]  # a legend's entries
-
-
-def png(draw: Callable[Drawn, Figure]) -> Callable[Drawn, bytes]:
-    """Draw in the reports' style, and return the file's bytes."""
-
-    @wraps(draw)
-    def drawn(*subjects: Drawn.args, **options: Drawn.kwargs) -> bytes:
-        image = io.BytesIO()
-        with matplotlib.style.context(["default", _STYLE | {"font.family": font_families()}]):
-            draw(*subjects, **options).savefig(image, format="png", dpi=150)
-        return image.getvalue()
-
-    return drawn
-
-
-def new_axes(height: float = 3.8) -> tuple[Figure, Axes]:
-    figure = Figure(figsize=(9, min(height, 60)))
-    return figure, figure.subplots()
-
-
-def label(*parts: str) -> str:
-    """Whole, since long names often differ only at their ends."""
-    text = drawable(", ".join(filter(None, parts)))
-    return textwrap.fill(text, 42 if text.isascii() else 26)
 
 
 def _labels(rows: Sequence[Row]) -> list[str]:
@@ -75,10 +28,6 @@ def _labels(rows: Sequence[Row]) -> list[str]:
         label(row["variant"], *(row[key] for key in varied), "unlike (see its note)" * bool(row.get("note")))
         for row in rows
     ]
-
-
-def colours_of(variants: Iterable[str]) -> dict[str, str]:
-    return {name: COLOURS[i % len(COLOURS)] for i, name in enumerate(dict.fromkeys(variants))}
 
 
 def _metric_label(metric: Metric | None) -> str:
@@ -104,11 +53,11 @@ def draw_curves(axes: Axes, rows: Sequence[Row], colours: Mapping[str, str], met
             np.array([row.get(key) for row in points], float) for key in (unit, "mean", "low", "high")
         )
         axes.fill_between(x, low, high, color=colour, alpha=0.16, linewidth=0)
-        [line] = axes.plot(x, mean, color=colour, linewidth=1.8, marker="o" if len(x) < 3 else "")
+        [line] = axes.plot(x, mean, color=colour, linewidth=1.8 * scale(), marker="o" if len(x) < 3 else "")
         cut = capped()({"capped": max(values(points, "capped"), default=0)})
         keys.append((line, f"{name} ({first['runs']:.0f}{cut and f'; up to {cut}'})"))
     if metric.success is not None:
-        axes.axhline(metric.success, color=_GREY, linestyle=":", linewidth=1)
+        axes.axhline(metric.success, color=GREY, linestyle=":", linewidth=1)
     means = values(rows, "mean")  # the band of two or three runs can be many times as wide as they are high
     axes.set_ylim(*_score_range(metric, [*means, *(min(high, 1.5 * max(means)) for high in values(rows, "high"))]))
     axes.set(xlabel=f"Training {unit}", ylabel=f"{_metric_label(metric)}, validation")
@@ -124,24 +73,24 @@ def draw_scores(
     for y, row in enumerate(rows):
         colour, scores = colours[row["variant"]], values(runs_of(results, row["variant"], row["scoring"]))
         spread = np.linspace(-0.22, 0.22, len(scores) + 2)[1:-1]  # so that equal scores do not hide each other
-        axes.plot(scores, y + spread, "o", color=colour, alpha=0.4, markersize=4.5, markeredgewidth=0)
+        axes.plot(scores, y + spread, "o", color=colour, alpha=0.4, markersize=4.5 * scale(), markeredgewidth=0)
         if row["low"] is not None:
-            axes.plot([row["low"], row["high"]], [y, y], color=colour, linewidth=2.5)
+            axes.plot([row["low"], row["high"]], [y, y], color=colour, linewidth=2.5 * scale())
         if scores:
-            axes.plot(row["mean"], y, "o", color=colour, markersize=8, markeredgecolor="white")
+            axes.plot(row["mean"], y, "o", color=colour, markersize=8 * scale(), markeredgecolor="white")
         if row.get("paper_score") is not None:
             paper: dict[str, Any] = {"fmt": "D", "color": "#333333", "markerfacecolor": "white", "markersize": 5}
             axes.errorbar(row["paper_score"], y + 0.3, xerr=row["paper_sd"], linewidth=0.8, **paper)
-    cuts = (cut and f" ({cut})" for cut in map(capped(), rows))
+    cuts = (cut and f"\n({cut})" for cut in map(capped(), rows))
     axes.set_yticks(range(len(rows)), [name + cut for name, cut in zip(_labels(rows), cuts, strict=True)])
     axes.set(ylim=(len(rows) - 0.4, -0.6), xlabel=_metric_label(metric))
     axes.set_xlim(*_score_range(metric, [end for end in axes.dataLim.intervalx if np.isfinite(end)]))
     axes.grid(False, axis="y")
     if metric.success is not None:
-        axes.axvline(metric.success, color=_GREY, linestyle=":", linewidth=1)
+        axes.axvline(metric.success, color=GREY, linestyle=":", linewidth=1)
     keys = [
-        (Line2D([], [], color=_GREY, marker="o", markersize=4.5, alpha=0.6, linestyle=""), "one run"),
-        (Line2D([], [], color=_GREY, marker="o", linewidth=2.5), "mean and 95% interval"),
+        (Line2D([], [], color=GREY, marker="o", markersize=4.5, alpha=0.6, linestyle=""), "one run"),
+        (Line2D([], [], color=GREY, marker="o", linewidth=2.5), "mean and 95% interval"),
     ]
     if any(row.get("paper_score") is not None for row in rows):
         keys.append((Line2D([], [], color="#333333", marker="D", markersize=5, mfc="white", lw=0.8), "paper, ± SD"))
@@ -151,17 +100,14 @@ def draw_scores(
 @png
 def learning_curves(rows: Sequence[Row], colours: Mapping[str, str], metric: Metric) -> Figure:
     figure, axes = new_axes()
-    lines, names = zip(*draw_curves(axes, rows, colours, metric), strict=True)
-    figure.set_figheight(min(max(3.8, 0.6 + sum(0.25 + 0.17 * name.count("\n") for name in names)), 60))
-    figure.legend(lines, names, loc="outside right upper", title="Variant (runs)", alignment="left")
+    legend(figure, draw_curves(axes, rows, colours, metric), "Variant (runs)")
     return figure
 
 
 @png
 def final_scores(summary: Sequence[Row], results: Sequence[Row], colours: Mapping[str, str], metric: Metric) -> Figure:
     figure, axes = new_axes(1.3 + len(summary) * (0.4 + 0.15 * max(name.count("\n") for name in _labels(summary))))
-    keys = draw_scores(axes, summary, results, colours, metric)
-    figure.legend(*zip(*keys, strict=True), loc="outside upper right", ncols=3)
+    legend(figure, draw_scores(axes, summary, results, colours, metric), above=True)
     return figure
 
 
@@ -185,9 +131,9 @@ def history(study: Study) -> Figure:
         for state in ("complete", "pruned")
     }
     points["on fresh seeds"] = [(finalist.number, finalist.score) for finalist in study.record.finalists]
-    for (name, found), marker, colour in zip(points.items(), "ox*", (COLOURS[0], _GREY, COLOURS[1]), strict=True):
+    for (name, found), marker, colour in zip(points.items(), "ox*", (COLOURS[0], GREY, COLOURS[1]), strict=True):
         if found:
-            size = 11 if marker == "*" else 6
+            size = (11 if marker == "*" else 6) * scale()
             axes.plot(*np.array(found, float).T, marker, color=colour, markersize=size, label=name)
     if points["complete"]:
         numbers, values = np.array(points["complete"], float).T
@@ -196,8 +142,8 @@ def history(study: Study) -> Figure:
         )
     axes.set(xlabel="Trial", ylabel=_metric_label(study.metric))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    if study.finished:
-        figure.legend(loc="outside right upper")
+    if axes.lines:
+        legend(figure, zip(*axes.get_legend_handles_labels(), strict=True))
     return figure
 
 
@@ -207,7 +153,7 @@ def importance(study: Study) -> Figure:
     figure, axes = new_axes(1.0 + 0.32 * len(shares))
     if not shares:
         axes.set_axis_off()
-        axes.text(0.5, 0.5, "Importances need complete trials with different scores.", ha="center", color=_GREY)
+        axes.text(0.5, 0.5, "Importances need complete trials\nwith different scores.", ha="center", color=GREY)
         return figure
     bars = axes.barh([label(key) for key, _ in shares], [share for _, share in shares], 0.65, color=COLOURS[0])
     axes.bar_label(bars, fmt="%.2f", padding=3)
@@ -223,11 +169,12 @@ def trial_curves(study: Study) -> Figure:
     for trial in study.finished:
         kind = "best" if best and trial.number == best.number else trial.state
         colour, width, layer = {"best": (COLOURS[1], 2.2, 4), "complete": (COLOURS[0], 0.9, 3)}.get(
-            kind, (_GREY, 0.9, 2)
+            kind, (GREY, 0.9, 2)
         )
         if trial.curve:
             x, y = np.array(sorted(trial.curve.items())).T
             (keys[kind],) = axes.plot(x, y, color=colour, linewidth=width, zorder=layer, alpha=0.8)
-    axes.set(xlabel="Share of the trial's budget (%)", ylabel=f"{_metric_label(study.metric)}, best validation so far")
-    figure.legend(keys.values(), keys, loc="outside right upper")
+    axes.set(xlabel="Share of the trial's budget (%)", ylabel=f"{_metric_label(study.metric)},\nbest validation so far")
+    if keys:
+        legend(figure, zip(keys.values(), keys, strict=True))
     return figure

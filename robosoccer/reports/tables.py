@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from robosoccer.evaluation.text import Cell, Columns, TextTable, beside, capped, field, heading, span, text_table
-from robosoccer.experiments.design import ExperimentRecord
+from robosoccer.experiments.record import ExperimentRecord
 from robosoccer.experiments.summary import COORDINATION
 from robosoccer.games.metrics import Metric
 from robosoccer.jobs.folders import Row
@@ -38,8 +38,31 @@ def varying(rows: Sequence[Row], name: str) -> Cell:
     return field(name if len({row.get(name) for row in rows}) > 1 else "")
 
 
+def overview(record: ExperimentRecord, summary: Sequence[Row]) -> TextTable:
+    """Every variant under every scoring."""
+    cells = {(row["variant"], row["scoring"]): row for row in summary}
+    rows = [cells[variant.name, record.scorings[0].name] for variant in record.variants]
+
+    def under(scoring: str, cell: Cell) -> Cell:
+        return lambda row: cell(cells[row["variant"], scoring])
+
+    def across(cell: Cell) -> Cell:
+        """Each different thing that the scorings say."""
+        return lambda row: "; ".join(filter(None, dict.fromkeys(under(name, cell)(row) for name in names)))
+
+    names = [scoring.name for scoring in record.scorings]
+    games = {name: varying([row for row in summary if row["scoring"] == name], "game") for name in names}
+    columns: Columns = {"Variant": field("variant"), "Game": across(lambda row: games[row["scoring"]](row))}
+    columns["Runs"] = across(runs_text)
+    for name in names:
+        title = f"{name} " if name in ("Variant", "Game", "Runs", "Note") else name
+        columns[title] = under(name, beside(beside(field("mean", ".2f"), span()), capped()))
+    columns["Note"] = across(field("note"))
+    return text_table(heading(record.metric.label), rows, columns, "Means, with their 95% intervals.")
+
+
 def score_tables(record: ExperimentRecord, summary: Sequence[Row]) -> list[TextTable]:
-    """One for each scoring, and one more where coordination was measured."""
+    """One for each scoring, one more where coordination was measured, and the overview of several scorings."""
     names, papers = (
         measure_names(record.metric),
         {variant.name: str(variant.paper or "") for variant in record.variants},
@@ -50,6 +73,7 @@ def score_tables(record: ExperimentRecord, summary: Sequence[Row]) -> list[TextT
         "95% interval": span(),
         "SD": field("sd", ".2f"),
         "Median": lambda row: field("median", ".2f")(row) if row["runs"] > 2 else "",
+        "IQM": beside(field("iqm", ".2f"), span("iqm_")),
         "Successful": beside(
             lambda row: "{successes} of {runs}".format(**row) if "successes" in row else "", span("success_")
         ),
@@ -61,6 +85,7 @@ def score_tables(record: ExperimentRecord, summary: Sequence[Row]) -> list[TextT
             for when in ("early", "late")
         },
         "Simulated hours": field("training_hours", ".1f"),
+        "Trained with": field("trained_with"),
         "Paper": lambda row: papers[row["variant"]] if "paper_score" in row else "",
     }
     tables = []
@@ -72,6 +97,7 @@ def score_tables(record: ExperimentRecord, summary: Sequence[Row]) -> list[TextT
         title += f", with {rows[0]['game']}" if rows[0]["game"] and not first["Game"](rows[0]) else ""
         note = "Early and late: the mean validation in the first and the last quarter of training."
         note *= any("early_score" in row for row in rows)
+        note = ("IQM: the mean of the middle half of the runs. " * any("iqm" in row for row in rows) + note).strip()
         tables.append(text_table(title, rows, first | columns | {"Note": field("note")}, note))
         if scoring.coordination and any(measure in row for row in rows for measure in COORDINATION):
             measures = {names[name]: beside(field(name, ".2f"), span(f"{name}_")) for name in COORDINATION}
@@ -82,7 +108,7 @@ def score_tables(record: ExperimentRecord, summary: Sequence[Row]) -> list[TextT
             tables.append(
                 text_table(f"Coordination, {scoring.name}", rows, first | measures | {"Note": field("note")}, note)
             )
-    return tables
+    return [overview(record, summary), *tables] if record.scorings[1:] else tables
 
 
 def comparison_table(record: ExperimentRecord, rows: Sequence[Row]) -> TextTable:

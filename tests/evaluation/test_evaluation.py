@@ -2,13 +2,16 @@ import json
 import subprocess
 import sys
 
+import numba
 import numpy as np
 import pytest
 from scipy import stats
 
 from robosoccer.cli.main import main
 from robosoccer.core.errors import RobosoccerError
-from robosoccer.evaluation.evaluate import BATCH_EPISODES, evaluate, settings_for
+from robosoccer.evaluation import evaluate as evaluating
+from robosoccer.evaluation.evaluate import BATCH_EPISODES, default_workers, evaluate, settings_for
+from robosoccer.evaluation.text import seeds_text
 from robosoccer.games.registry import game_settings
 from robosoccer.policies.catalog import load_policy
 
@@ -87,6 +90,30 @@ def test_episodes_do_not_depend_on_workers_or_on_earlier_ones(policy, options):
     assert evaluate(policy, workers=2, **options) == alone
     last = alone.episodes[-1]
     assert evaluate(policy, **options | {"episodes": 1, "seed": last.seed}).episodes == [last]
+
+
+def test_a_long_job_on_bullet_takes_every_core(monkeypatch):
+    monkeypatch.setitem(vars(numba.config), "NUMBA_NUM_THREADS", 8)
+    kick, own = game_settings({"name": "free-kick"}), game_settings({"name": "free-kick", "opponents": "mine:own"})
+    assert [default_workers(kick, "bullet", episodes) for episodes in (5, 20, 100)] == [None, 2, 8]
+    assert default_workers(kick, "planar", 10_000) is default_workers(own, "bullet", 100) is None
+    monkeypatch.undo()
+
+    asked, runner, options = [], evaluating.job_runner, {"episodes": 2, "game": {"time_limit": 2}}
+    monkeypatch.setattr(evaluating, "default_workers", lambda *job: 2)
+    monkeypatch.setattr(evaluating, "job_runner", lambda workers, _: asked.append(workers) or runner())
+    here = evaluate("free-kick/shoot", workers=1, **options)
+    assert evaluate(load_policy("free-kick/shoot"), **options) == here and not asked  # an object may keep state
+    assert evaluate("free-kick/shoot", **options) == here and asked == [2]
+
+
+def test_the_seeds_of_each_outcome_are_listed():
+    found = evaluate("free-kick/scripted", engine="planar", episodes=40, seed=100)
+    lost = [episode.seed for episode in found.episodes if episode.outcome == "lost"]
+    assert lost and json.loads(found.to_json())["seeds"]["lost"] == lost and f"lost: {seeds_text(lost)}\n" in str(found)
+    assert {name: len(seeds) for name, seeds in found.seeds.items()} == found.outcomes
+    assert seeds_text([0, 1, 2, 5, 7, 8]) == "0-2, 5, 7-8"
+    assert seeds_text(range(0, 200, 2)).endswith("48 and 75 more in --json")
 
 
 def test_game_changes_go_on_top_of_the_policys_own_settings():

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from robosoccer.evaluation.statistics import episode_interval, run_interval
+from robosoccer.evaluation.statistics import episode_interval, interquartile_mean, run_interval
 from robosoccer.games.metrics import GOAL_RATE, GOAL_SHARE, POSSESSION, TURNOVER_RATE
 
 DRAWS = 600
@@ -31,6 +31,17 @@ def test_the_interval_over_runs(kind, runs):
         (run_interval(scores, metric, 100) for scores in draw(np.random.default_rng(runs), (DRAWS, runs))), truth
     )
     assert found >= least and (kind != "normal" or found <= 0.975)
+
+
+@pytest.mark.parametrize("runs", [5, 8, 10, 25])
+def test_the_interval_of_the_interquartile_mean(runs):
+    samples = np.random.default_rng(runs).normal(16, 2, (DRAWS // 2, runs))
+    assert coverage((interquartile_mean(scores, POSSESSION)[1] for scores in samples), 16) >= 0.92
+
+
+def test_the_interquartile_mean_ignores_a_failed_run():
+    assert interquartile_mean([0.0, 0.8, 0.9, 0.94, 1.0], GOAL_RATE)[0] == pytest.approx(0.88)
+    assert interquartile_mean([0.0, 1.0, 1.0, 1.0, 1.0], GOAL_RATE) == (1.0, None)
 
 
 @pytest.mark.parametrize(("matches", "share"), [(2, 0.5), (5, 0.7), (20, 0.98), (100, 0.5), (100, 0.9)])

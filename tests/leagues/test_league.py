@@ -50,6 +50,7 @@ def test_every_pair_meets_home_and_away_and_is_reported(capsys):
     assert [one["home_goals_for"] for one in hosted] == [
         one["goals_for"] for one in json.loads(alone.to_json())["episodes"]
     ]
+    assert alone.seeds["wins"] == [one["seed"] for one in hosted if one["home_goals_for"] > one["away_goals_for"]]
     assert "wins" in str(alone) and "against, a match" in str(alone)
 
     best = printed["standings"][0]
@@ -65,6 +66,7 @@ def test_every_pair_meets_home_and_away_and_is_reported(capsys):
 
     page = Path("cup/report/report.html").read_text(encoding="utf-8")
     assert all(word in page for word in ("Rating", "Saves", "time_limit 40", "planar simulator"))
+    assert f"1. {TEAMS[2]} &" in Path("cup/report/table.tex").read_text(encoding="utf-8")
     with robosoccer.report(".", out="again").with_name("standings.csv").open() as lines:
         assert next(csv.DictReader(lines))["entrant"] == TEAMS[2]
 

@@ -10,7 +10,7 @@ from robosoccer.core.files import replacing
 from robosoccer.core.records import write_record
 from robosoccer.games.metrics import POSSESSION
 from robosoccer.learning.config import load_config
-from robosoccer.reports import plots
+from robosoccer.reports import plots, style
 from robosoccer.reports.page import report
 from robosoccer.tuning.study import StudyRecord
 
@@ -137,10 +137,10 @@ def test_a_flat_curve_and_every_name_are_in_view():
     names = ["共有ネットワーク", "팀", "a long name " * 15 + "0.001"]
     rows = [{"variant": name, "runs": 1, "steps": x, "mean": 20 + x / 1e3} for name in names for x in (1, 2)]
 
-    @plots.png
+    @style.png
     def draw():
-        figure, axes = plots.new_axes()
-        lines, labels = zip(*plots.draw_curves(axes, rows, plots.colours_of(names), POSSESSION), strict=True)
+        figure, axes = style.new_axes()
+        lines, labels = zip(*plots.draw_curves(axes, rows, style.colours_of(names), POSSESSION), strict=True)
         figure.legend(lines, labels)
         assert axes.get_ylim()[1] > 20.5
         assert labels[:2] == (f"{names[0]} (1)", "\\ud300 (1)") and labels[2].endswith("0.001 (1)")
