@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from robosoccer.core.errors import RobosoccerError, brief, unknown_name
 
 MAX_NESTING = 16
+MAX_TOML_MB = 16
 
 
 def plain_key(key: str) -> str:
@@ -91,6 +92,8 @@ def _nests_deeper(value: Any, levels: int) -> bool:
 def parse_toml(text: str, source: str) -> dict[str, Any]:
     """`tomllib.loads`, which overflows the stack on deep nesting, as would whatever reads its result."""
     try:
+        if re.search(r"(?:\.[\w-]++){100}", text):  # on a long dotted key it takes time and memory by the square
+            raise RecursionError
         table = tomllib.loads(text)
         if not (deep := [key for key, value in table.items() if _nests_deeper(value, MAX_NESTING)]):
             return table
@@ -99,20 +102,25 @@ def parse_toml(text: str, source: str) -> dict[str, Any]:
     except ValueError:
         raise RobosoccerError(f"{source} holds a number of thousands of digits") from None
     except RecursionError:
-        deep = re.findall(r"([\w.-]{1,80})\s*=\s*[\[{]{8}", text)
+        deep = re.findall(r"(?<![\w.-])([\w.-]{1,80}?)(?:\s*=\s*[\[{]{8}|(?:\.[\w-]++){100})", text)
     where = f"{source}: {brief(deep[0])}" if deep else source
     raise RobosoccerError(f"{where} nests lists or tables more than {MAX_NESTING} deep")
 
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        return parse_toml(path.read_text(encoding="utf-8-sig"), str(path))
+        if path.stat().st_size > MAX_TOML_MB << 20:
+            raise RobosoccerError(f"{path} is too large for a file of settings, which may have {MAX_TOML_MB} MB")
+        return parse_toml(text := path.read_text(encoding="utf-8-sig"), str(path))
     except OSError as error:
         raise RobosoccerError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise RobosoccerError(f"{path} is not UTF-8 text; save it as UTF-8") from None
     except tomllib.TOMLDecodeError as error:
-        raise RobosoccerError(f"{path} is not valid TOML: {error}") from None
+        # The line's repr shows what an editor hides, such as a no-break space from a web page.
+        at = re.search(r"at line (\d+), column \d+\)$", str(error))
+        line = " in " + brief(text.split("\n")[int(at[1]) - 1]) if at else ""
+        raise RobosoccerError(f"{path} is not valid TOML: {error}{line}") from None
 
 
 def overridden(table: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:

@@ -42,7 +42,14 @@ def test_a_file_saved_on_windows_and_typed_in_capitals_reads_as_the_clean_one(tm
     assert checked(Kit, read_toml(path)) == Kit(boots=Boots(stud_count=8, colour="white"))
 
 
-@pytest.mark.parametrize(("content", "cause"), [("a = 1".encode("utf-16"), "not UTF-8"), (b"a = ", "not valid TOML")])
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("a = 1".encode("utf-16"), "not UTF-8"),
+        (b"a = ", "not valid TOML"),
+        ("a = 1\nb\xa0= 2".encode(), r"not valid TOML.*line 2.*'b\\xa0= 2'"),
+    ],
+)
 def test_an_unreadable_file_is_named_with_the_cause(tmp_path, content, cause):
     (tmp_path / "kit.toml").write_bytes(content)
     with pytest.raises(RobosoccerError, match=f"kit.toml is {cause}"):
@@ -66,9 +73,11 @@ def test_one_item_needs_no_brackets():
         ("[boots]\nsizes = " + "[" * 20 + "]" * 20, "'boots' nests"),
         ("boots = " + "{a=" * 5000 + "1" + "}" * 5000, "nests"),
         ("[boots" + ".a" * 1200 + "]", "'boots' nests"),
+        ("boots" + ".a" * 100_000 + " = 1", "'boots' nests"),
+        ("#" * 17_000_000, "too large"),
         ("grip = " + "9" * 5000, "thousands of digits"),
     ],
-    ids=["lists", "few lists", "tables", "header", "digits"],
+    ids=["lists", "few lists", "tables", "header", "key", "size", "digits"],
 )
 def test_a_file_that_would_overflow_the_parser_gets_a_short_line(tmp_path, text, cause):
     (tmp_path / "kit.toml").write_text(text)
