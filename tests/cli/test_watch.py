@@ -205,14 +205,14 @@ def test_either_side_is_watched_against_a_name_or_an_object():
 
 
 def test_an_outcome_picks_the_episodes_that_evaluate_ends_so():
-    episodes = robosoccer.evaluate("free-kick/scripted", engine="planar", seed=3, episodes=60).episodes
-    lost = [episode for episode in episodes if episode.outcome == "lost"][:3]
-    assert [episode.seed for episode in lost] != [3, 4, 5]
-    assert run("free-kick/scripted --engine planar --seed 3 --episodes 3 --outcome LOST --record a.npz") == 0
-    assert run(f"free-kick/scripted --engine planar --seed 3 --episodes {lost[-1].seed} --record all.npz") == 0
-    assert run("all.npz --outcome lost --episodes 3 --record b.npz") == 0
-    for name in ("a.npz", "b.npz"):
-        assert [take.episode for take in load_recording(name).takes] == lost
+    name = "classic-keepaway/random"
+    out = [one for one in robosoccer.evaluate(name, seed=3, episodes=40).episodes if one.outcome == "out"][:2]
+    assert len(out) == 2 and out[1].seed > 4
+    assert run(f"{name} --seed 3 --episodes 2 --outcome OUT --record a.npz") == 0
+    assert run(f"{name} --seed 3 --episodes {out[1].seed} --record all.npz") == 0
+    assert run("all.npz --outcome out --episodes 2 --record b.npz") == 0
+    for file in ("a.npz", "b.npz"):
+        assert [take.episode for take in load_recording(file).takes] == out
 
 
 def test_a_match_is_picked_by_its_result_and_a_hopeless_search_ends(monkeypatch, capfd):
