@@ -8,9 +8,13 @@ from gymnasium.spaces import Space
 from numpy.typing import ArrayLike, NDArray
 
 from robosoccer.core.errors import RobosoccerError, brief, unknown_name
-from robosoccer.core.settings import plain_keys
-from robosoccer.envs.batch import Batch, make_batch
+from robosoccer.core.settings import checked, plain_keys
+from robosoccer.envs.batch import Batch, open_sides
 from robosoccer.games.registry import GAMES
+from robosoccer.games.settings import NaoGameSettings
+from robosoccer.policies.team import TeamSettings
+
+_TEAM_KEYS = ("features", "meta_state")
 
 
 class UnknownKeywordError(RobosoccerError, TypeError):
@@ -18,23 +22,40 @@ class UnknownKeywordError(RobosoccerError, TypeError):
 
 
 def adapter_batch(
-    game: str, engine: str | None, worlds: int, keywords: Mapping[str, Any], *, one_side: bool, autoreset: bool = False
+    game: str,
+    engine: str | None,
+    worlds: int,
+    keywords: Mapping[str, Any],
+    *,
+    joint: bool,
+    autoreset: bool = False,
+    states: bool = False,
 ) -> Batch:
-    """The batch under an environment. `keywords` are the game's settings, whose `side` is by default a single one."""
+    """The batch under an environment, for one `joint` agent or for one a player.
+
+    `keywords` are `features`, `meta_state`, `discrete` and the game's settings; `side` defaults to a single one.
+    """
     settings = {"side": ""} | plain_keys(keywords)
+    table = {key: settings.pop(key) for key in _TEAM_KEYS if key in settings}
+    team = checked(TeamSettings, table | {"wrapper": "joint" if joint else "independent"}, "team")
+    discrete = settings.pop("discrete", None)
     if (name := settings.pop("name", game)) != game:
         raise RobosoccerError(f"this is an environment for {game}, not for {name}")
     if entry := GAMES.get(game):
-        for key in settings.keys() - (known := entry.settings.model_fields.keys()):
+        for key in settings.keys() - set(known := (*entry.settings.model_fields, *_TEAM_KEYS, "discrete")):
             raise UnknownKeywordError(
                 f"unexpected keyword argument {brief(key)}: {unknown_name('setting', key, known)}"
             )
-    if one_side:
+    if joint:
         settings["side"] = settings["side"] or ""
-    batch = make_batch(game, engine, worlds, autoreset=autoreset, states=False, **settings)
-    if one_side and len(batch.sides) > 1:
+    sides = open_sides(game, engine, worlds, **settings)
+    if joint and len(sides) > 1:
         raise RobosoccerError("this environment plays one side; for both, use PettingZoo or make_batch")
-    return batch
+    return Batch(sides, team, discrete, autoreset, states)
+
+
+def fastest_engine(game: str) -> str:
+    return (GAMES[game].settings if game in GAMES else NaoGameSettings).engines[-1]
 
 
 def refuse_options(options: Any) -> None:

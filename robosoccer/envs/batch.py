@@ -11,12 +11,15 @@ from numpy.typing import ArrayLike
 from robosoccer.core.arrays import Bools, Floats, Ints
 from robosoccer.core.copies import Copyable
 from robosoccer.core.errors import RobosoccerError, brief
+from robosoccer.core.settings import checked
+from robosoccer.envs.wired import Wired
 from robosoccer.games.catalog import make_game, make_match
 from robosoccer.games.game import MAX_SEED, Game, Spec, Turn, checked_starts
 from robosoccer.games.one_side import BY_SCRIPT, OneSide
 from robosoccer.games.play import Policy
 from robosoccer.games.registry import game_entry, game_settings, side_entry
 from robosoccer.games.settings import GameSettings, NaoGameSettings
+from robosoccer.policies.team import TeamSettings
 
 FIRST_DRAWN_SEED = 2**35  # far from the seeds that policies are scored and validated on
 MAX_STARTS = 200  # episodes in a row that may end before anyone decides
@@ -83,16 +86,34 @@ class Step(NamedTuple):
 class Batch(Copyable):
     """What `make_batch` returns. Actions, results, `games` and `specs` are all keyed by the names in `sides`."""
 
-    def __init__(self, games: Sequence[Game], autoreset: bool = False, states: bool = True) -> None:
-        self.games = {side_entry(game.settings).name: game for game in games}  # for a policy to `join`
-        self.specs = {side: game.spec for side, game in self.games.items()}
-        self.sides, self.worlds = tuple(self.games), games[0].worlds
+    def __init__(
+        self, games: Sequence[Game], team: TeamSettings, discrete: bool | None, autoreset: bool, states: bool
+    ) -> None:
+        if discrete not in (None, False, True):
+            raise RobosoccerError(f"discrete must be True or False, got {brief(discrete)}")
+        self.raw_games = {side_entry(game.settings).name: game for game in games}  # without features or macros
+        self._wired = {
+            side: Wired(game, team, game.spec.discrete if discrete is None else bool(discrete))
+            for side, game in self.raw_games.items()
+            if team.features != "raw" or team.meta_state > 1 or discrete not in (None, game.spec.discrete)
+        }
+        self.specs = {side: self._wired.get(side, game).spec for side, game in self.raw_games.items()}
+        self.sides, self.worlds, self.team = tuple(self.raw_games), games[0].worlds, team
         self.autoreset, self._states = autoreset, states
-        self.game = games[0]
+        self.game, self.spec = games[0], self.specs[self.sides[0]]
         self._match = self.game.match if isinstance(self.game, OneSide) and len(games) > 1 else None
         self._seeds = np.zeros(self.worlds, np.int64)
         self._rng = np.random.default_rng()
         self._latest: dict[str, Step] = {}
+
+    @property
+    def games(self) -> dict[str, Game]:
+        """For a policy to `join`."""
+        if self._wired:
+            raise RobosoccerError(
+                "a policy needs a batch without features, meta_state or discrete; or give it to make_batch as against"
+            )
+        return self.raw_games
 
     @property
     def latest(self) -> dict[str, Step]:
@@ -109,16 +130,16 @@ class Batch(Copyable):
         World i plays the episode that `evaluate` plays for `seed + i`; a list gives each its own seed. Further seeds
         are drawn from `rng`, which by default follows from `seed`. Episodes that end before any decision are skipped.
         """
-        chosen = np.arange(self.worlds) if worlds is None else np.atleast_1d(worlds)
+        chosen, seeds = np.arange(self.worlds) if worlds is None else np.atleast_1d(worlds), None
         if chosen.dtype == bool and chosen.shape == (self.worlds,):
-            chosen = np.flatnonzero(chosen)
-        if seed is None:
-            chosen, seeds = checked_starts(chosen, np.zeros(chosen.shape, int), self.worlds)[0], None
-        else:
+            chosen = chosen.nonzero()[0]
+        elif worlds is not None:
+            chosen = checked_starts(chosen, np.zeros(chosen.shape, int), self.worlds)[0]
+        if seed is not None:
             seeds = np.asarray(seed) if np.ndim(seed) else checked_starts(0, seed, 1)[1] + chosen
             chosen, seeds = checked_starts(chosen, seeds, self.worlds)
         self._rng = rng or (self._rng if seeds is None else np.random.default_rng(seeds[:1]))
-        self._latest = self._steps(self._begin(chosen, seeds))
+        self._latest = self._steps(self._begin(chosen, seeds), chosen)
         return self._latest
 
     def step(self, actions: Mapping[str, ArrayLike]) -> dict[str, Step]:
@@ -130,6 +151,8 @@ class Batch(Copyable):
         if not isinstance(actions, Mapping) or actions.keys() != self.latest.keys():
             given = brief(list(actions)) if isinstance(actions, Mapping) else type(actions).__name__
             raise RobosoccerError(f"actions must be a dict with the keys {list(self.sides)}, got {given}")
+        if self._wired:
+            actions = {**actions, **{side: wired.played(actions[side]) for side, wired in self._wired.items()}}
         if match := self._match:
             both = [actions[side] for side in self.sides]
             match.scripts = [
@@ -143,7 +166,7 @@ class Batch(Copyable):
         if self.autoreset and len(over := np.flatnonzero(turns[0].outcome)):
             steps = {
                 side: steps[side]._replace(turn=fresh.turn, state=fresh.state, seed=fresh.seed)
-                for side, fresh in self._steps(self._begin(over, None)).items()
+                for side, fresh in self._steps(self._begin(over, None), over).items()
             }
         self._latest = steps
         return steps
@@ -166,11 +189,13 @@ class Batch(Copyable):
             f"{MAX_STARTS} episodes in a row ended before any player could decide; check the game's settings"
         )
 
-    def _steps(self, turns: list[Turn]) -> dict[str, Step]:
+    def _steps(self, turns: list[Turn], begun: Ints | None = None) -> dict[str, Step]:
         steps = {}
-        for (side, game), turn in zip(self.games.items(), turns, strict=True):
+        for (side, game), turn in zip(self.raw_games.items(), turns, strict=True):
+            if side in self._wired:
+                turn = self._wired[side].shown(turn, begun)
             state = game.global_state() if self._states else None
-            steps[side] = Step(turn, state, self._seeds, turn, state, self._seeds, game.spec)
+            steps[side] = Step(turn, state, self._seeds, turn, state, self._seeds, self.specs[side])
         return steps
 
 
@@ -181,6 +206,9 @@ def make_batch(
     *,
     against: str | Path | Policy | None = None,
     side: str | None = None,
+    features: str = "raw",
+    meta_state: int = 1,
+    discrete: bool | None = None,
     autoreset: bool = False,
     states: bool = True,
     **settings: Any,
@@ -190,14 +218,29 @@ def make_batch(
     The caller plays both sides where both can learn, and otherwise the first. `against`, a policy or its name or path,
     takes over one side. `side` names the caller's: "both", a side, or "" for whichever `against` leaves.
     `autoreset` begins a world's next episode in the step that ends the last. `states=False` saves the global states.
+    `features` and `meta_state` are as in a config's `[team]` table, and `discrete=True` gives the free kick's macros.
     """
+    team = checked(TeamSettings, {"features": features, "meta_state": meta_state}, "team")
+    return Batch(open_sides(game, engine, worlds, against, side, **settings), team, discrete, autoreset, states)
+
+
+def open_sides(
+    game: str | GameSettings,
+    engine: str | None,
+    worlds: int,
+    /,
+    against: str | Path | Policy | None = None,
+    side: str | None = None,
+    **settings: Any,
+) -> Sequence[Game]:
+    """The sides that the caller of `make_batch` plays."""
     both = str(side).lower() == "both"
     if side is not None and not both:
         settings["side"] = side
     chosen = game_settings({**({"name": game} if isinstance(game, str) else game.model_dump()), **settings})
     if "side" not in settings:
         if against is None and (games := _both_sides(chosen, engine, worlds)):
-            return Batch(games, autoreset, states)
+            return games
         if both:
             raise RobosoccerError(f"side='both' cannot be: one side of this {chosen.name} has its players already")
     if isinstance(getattr(against, "game", None), GameSettings):
@@ -205,7 +248,7 @@ def make_batch(
     one = make_game(chosen, engine, worlds, against=against)
     if not (entry := side_entry(one.settings)).learns:
         raise RobosoccerError(f"the {entry.name} have no actions to choose from; only a script can play them")
-    return Batch([one], autoreset, states)
+    return [one]
 
 
 def _both_sides(settings: GameSettings, engine: str | None, worlds: int) -> list[OneSide]:

@@ -27,13 +27,13 @@ class Display(Copyable):
     def __init__(self, batch: Batch, mode: str | None) -> None:
         if mode is not None and mode not in RENDER_MODES:
             raise unknown_name("render_mode", str(mode), RENDER_MODES)
-        self._batch, self.mode = batch, mode
+        self.batch, self.mode = batch, mode
         self._renderers: dict[int, Renderer] | None = None  # by world, since each has a camera that follows its ball
         self._window: LiveWindow | None = None
 
     @property
     def metadata(self) -> dict[str, Any]:
-        return {"render_modes": RENDER_MODES, "render_fps": game_entry(self._batch.game.settings).render_fps}
+        return {"render_modes": RENDER_MODES, "render_fps": game_entry(self.batch.game.settings).render_fps}
 
     def open(self) -> None:
         """Before a reset."""
@@ -41,7 +41,7 @@ class Display(Copyable):
             return
         from robosoccer.viewer.window import LiveWindow, NoDisplayError
 
-        game = self._batch.game
+        game = self.batch.game
         try:
             self._window = window = LiveWindow(game.spec)
         except NoDisplayError as error:
@@ -53,7 +53,7 @@ class Display(Copyable):
     def announce(self) -> None:
         """After a step: let the window show how the episode ended, if it has."""
         if self._window and (outcome := self._outcome(0)):
-            self._window.show(self._batch.game.snapshot(0), outcome)
+            self._window.show(self.batch.game.snapshot(0), outcome)
 
     def render(self, world: int = 0) -> NDArray[np.uint8] | None:
         """[360, 640, 3] for `rgb_array`."""
@@ -63,7 +63,7 @@ class Display(Copyable):
             return None
         from robosoccer.viewer.picture import Renderer
 
-        game, outcome = self._batch.game, self._outcome(world)
+        game, outcome = self.batch.game, self._outcome(world)
         self._renderers = self._renderers or {}
         if world not in self._renderers:
             self._renderers[world] = Renderer(game.spec)
@@ -73,9 +73,9 @@ class Display(Copyable):
         """The batch closes too."""
         if self._window:
             self._window.close()
-        self._window = self._batch.game.on_frame = None
-        self._batch.close()
+        self._window = self.batch.game.on_frame = None
+        self.batch.close()
 
     def _outcome(self, world: int) -> str:
-        outcome = self._batch.latest[self._batch.sides[0]].turn.outcome[world]
+        outcome = self.batch.latest[self.batch.sides[0]].turn.outcome[world]
         return OUTCOMES[outcome] if outcome else ""

@@ -1,4 +1,4 @@
-"""NAO keepaway for PettingZoo. Keywords are `engine`, `render_mode` and the game's settings."""
+"""NAO keepaway for PettingZoo. Keywords are those of docs/python.md."""
 
 from typing import Any
 

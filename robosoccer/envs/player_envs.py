@@ -13,8 +13,7 @@ from robosoccer.core.errors import RobosoccerError, brief
 from robosoccer.envs.arguments import shaped
 from robosoccer.envs.infos import Info, StartInfo, episode_info, numbers_only
 from robosoccer.envs.single import SingleWorld
-from robosoccer.envs.spaces import action_space, observation_space, team_actions
-from robosoccer.games.registry import game_entry, side_entry
+from robosoccer.envs.spaces import action_space, agent_names, observation_space, team_actions
 
 Observation = NDArray[np.float32]
 Infos = dict[str, Info]
@@ -31,25 +30,20 @@ class _Players(SingleWorld):
         engine: str | None = None,
         render_mode: str | None = None,
         *,
-        global_state: bool = False,
         numeric_info: bool = False,
         **settings: Any,
     ) -> None:
-        super().__init__(game, engine, render_mode, settings, one_side=False)
-        spec = self.game.spec
+        super().__init__(game, engine, render_mode, settings, joint=False)
+        spec = self.batch.spec
         if spec.turn_based != self.turn_based:
             kind = "take turns" if self.turn_based else "all decide at once"
             raise RobosoccerError(f"in this environment players {kind}, but this task's do not")
-        self._global_state, self._numeric_info = global_state, numeric_info
+        self._numeric_info = numeric_info
         self.metadata = self._display.metadata | {
             "name": f"{game.replace('-', '_')}_v0",
             "is_parallelizable": not spec.turn_based,
         }
-        self._teams: dict[str, list[str]] = {}
-        roles = {side.role for side in game_entry(self.game.settings).sides}
-        for side, view in self.batch.games.items():
-            role = side_entry(view.settings).role if len(roles) == len(game_entry(view.settings).sides) else side
-            self._teams[side] = [f"{role}_{player}" for player in range(view.spec.players)]
+        self._teams = agent_names(self.batch)
         self._places = {
             agent: (side, player) for side, team in self._teams.items() for player, agent in enumerate(team)
         }
@@ -58,9 +52,7 @@ class _Players(SingleWorld):
         specs = {agent: self.batch.specs[side] for agent, (side, _) in self._places.items()}
         self.observation_spaces: dict[str, Space[Any]] = {agent: observation_space(specs[agent]) for agent in specs}
         self.action_spaces = {agent: action_space(specs[agent]) for agent in specs}
-        self.state_space = observation_space(spec)
-        if global_state:
-            self.state_space = Box(-np.inf, np.inf, self.game.global_state().shape[1:], np.float32)
+        self.state_space = Box(-np.inf, np.inf, self.game.global_state().shape[1:], np.float32)
         self.np_random, _ = seeding.np_random()
 
     def observation_space(self, agent: str) -> Space[Any]:
@@ -70,9 +62,9 @@ class _Players(SingleWorld):
         return self.action_spaces[agent]
 
     def state(self) -> Observation:
-        """For a central critic: the batch's state with `global_state`, and otherwise the Gymnasium observation."""
-        seen = self._first.observation[0, self._player]
-        return (self.game.global_state()[0] if self._global_state else seen).astype(np.float32)
+        """The truth about every robot and the ball, as the first side's central critic takes it."""
+        self.batch.latest  # noqa: B018  Raises before the first reset.
+        return self.game.global_state()[0].astype(np.float32)
 
     def _start(self, seed: int | None, options: Any) -> None:
         if seed is not None:
@@ -146,7 +138,7 @@ class TurnBasedEnv(_Players, AECEnv[str, Observation, Any]):
         self._require_running()
         agent = self.agent_selection
         action = shaped(action, self.action_space(agent), f"{agent}'s action")
-        self._play({self.batch.sides[0]: team_actions(action, self.game.spec, 1)})
+        self._play({self.batch.sides[0]: team_actions(action, self.batch.spec, 1)})
         self._cumulative_rewards[agent] = 0.0
         self._hand_over()
         self._accumulate_rewards()

@@ -11,14 +11,15 @@ from robosoccer.envs.arguments import adapter_batch, refuse_options
 from robosoccer.envs.batch import Step
 from robosoccer.envs.display import Display
 from robosoccer.envs.infos import OUTCOMES
+from robosoccer.envs.training_note import note_training
 from robosoccer.games.game import Actions
 
 
 class SingleWorld(Copyable):
     def __init__(
-        self, game: str, engine: str | None, render_mode: str | None, settings: Mapping[str, Any], one_side: bool
+        self, game: str, engine: str | None, render_mode: str | None, settings: Mapping[str, Any], joint: bool
     ) -> None:
-        self.batch = adapter_batch(game, engine, 1, settings, one_side=one_side)
+        self.batch = adapter_batch(game, engine, 1, settings, joint=joint)
         self.game, self.render_mode = self.batch.game, render_mode
         self._display = Display(self.batch, render_mode)
         self._player = 0  # of the first side: who decides, or did last; the first, if all do
@@ -38,6 +39,8 @@ class SingleWorld(Copyable):
         refuse_options(options)
         self._display.open()
         self.batch.reset(seed, rng=rng)
+        if len(self.batch.sides) == 1:
+            note_training(self.game, self.batch.team)
         self._take_note()
 
     def _require_running(self) -> None:

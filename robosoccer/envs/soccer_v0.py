@@ -8,8 +8,8 @@ from pettingzoo.utils.conversions import parallel_to_aec
 from robosoccer.envs.player_envs import Observation, SimultaneousEnv
 
 
-def parallel_env(*, side: str | None = None, global_state: bool = True, **options: Any) -> SimultaneousEnv:
-    return SimultaneousEnv("soccer", side=side, global_state=global_state, **options)
+def parallel_env(*, side: str | None = None, **options: Any) -> SimultaneousEnv:
+    return SimultaneousEnv("soccer", side=side, **options)
 
 
 def env(**options: Any) -> AECEnv[str, Observation, Any]:

@@ -4,6 +4,7 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+from gymnasium.spaces import Discrete
 from numpy.typing import NDArray
 
 from robosoccer.core.arrays import Bools
@@ -11,9 +12,7 @@ from robosoccer.envs.arguments import shaped
 from robosoccer.envs.display import RENDER_MODES
 from robosoccer.envs.infos import Info, StartInfo, episode_info
 from robosoccer.envs.single import SingleWorld
-from robosoccer.envs.spaces import action_space, observation_space, team_actions
-from robosoccer.envs.training_note import note_training
-from robosoccer.policies.team import TeamSettings
+from robosoccer.envs.spaces import observation_space, team_action_space, team_actions
 
 Observation = NDArray[np.float32]
 
@@ -26,18 +25,16 @@ class TeamEnv(SingleWorld, gymnasium.Env[Observation, Any]):
     """
 
     metadata = {"render_modes": RENDER_MODES}  # noqa: RUF012
-    team = TeamSettings(wrapper="joint")
 
     def __init__(self, game: str, engine: str | None = None, render_mode: str | None = None, **settings: Any) -> None:
-        super().__init__(game, engine, render_mode, settings, one_side=True)
+        super().__init__(game, engine, render_mode, settings, joint=True)
         self.metadata = self._display.metadata
-        self.observation_space = observation_space(self.game.spec)
-        self.action_space = action_space(self.game.spec, team=True)
+        self.observation_space = observation_space(self.batch.spec)
+        self.action_space = team_action_space(self.batch)
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Observation, Info]:
         super().reset(seed=seed)
         self._begin(seed, options, self.np_random)
-        note_training(self.game, self.team)
         observation, info = self._report()
         start = StartInfo(info)
         start.update({key: info[key] for key in ("seed", "action_mask") if key in info})
@@ -45,7 +42,7 @@ class TeamEnv(SingleWorld, gymnasium.Env[Observation, Any]):
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, Info]:
         self._require_running()
-        self._play({self.batch.sides[0]: team_actions(shaped(action, self.action_space), self.game.spec, 1)})
+        self._play({self.batch.sides[0]: team_actions(shaped(action, self.action_space), self.batch.spec, 1)})
         observation, info = self._report()
         return observation, self._first.team_reward.item(), self._terminated, self._truncated, info
 
@@ -53,7 +50,9 @@ class TeamEnv(SingleWorld, gymnasium.Env[Observation, Any]):
         """The open choices of each player that the agent moves, in one row, as sb3-contrib's MaskablePPO asks."""
         if (mask := self._first.mask) is None:
             return None
-        return mask[0, self._player].copy() if self.game.spec.turn_based else mask.flatten()
+        if isinstance(self.action_space, Discrete) and not self.batch.spec.turn_based and mask.shape[1] > 1:
+            return np.ones(self.action_space.n, bool)  # macros are always open
+        return mask[0, self._player].copy() if self.batch.spec.turn_based else mask.flatten()
 
     def _report(self) -> tuple[Observation, Info]:
         step = self._first

@@ -14,7 +14,8 @@ NOTE = "robosoccer_training"  # the model's attribute; SB3 saves and loads it wi
 _HARMLESS = {
     *("DummyVecEnv", "VecMonitor", "VecCheckNan", "VecVideoRecorder", "Monitor"),
     *("NormalizeReward", "OrderEnforcing", "PassiveEnvChecker", "RecordEpisodeStatistics", "RecordVideo"),
-    *("RewardWrapper", "TimeLimit"),
+    *("RewardWrapper", "VectorRewardWrapper", "TimeLimit", "SyncVectorEnv"),
+    *("OrderEnforcingWrapper", "parallel_to_aec_wrapper"),
 }
 
 

@@ -12,7 +12,7 @@ from robosoccer.core.errors import RobosoccerError, unknown_name
 from robosoccer.envs.arguments import adapter_batch, refuse_options, shaped
 from robosoccer.envs.display import Display
 from robosoccer.envs.infos import Info, batch_info, flagged
-from robosoccer.envs.spaces import action_space, observation_space, team_actions
+from robosoccer.envs.spaces import observation_space, team_action_space, team_actions
 from robosoccer.games.game import Turn
 
 
@@ -33,12 +33,12 @@ class TeamVectorEnv(Copyable, VectorEnv):
             raise unknown_name("autoreset_mode", str(autoreset_mode), modes)
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         at_once = self.autoreset_mode == AutoresetMode.SAME_STEP
-        self.batch = adapter_batch(game, engine, num_envs, settings, one_side=True, autoreset=at_once)
+        self.batch = adapter_batch(game, engine, num_envs, settings, joint=True, autoreset=at_once)
         self.game, self.num_envs, self.render_mode = self.batch.game, num_envs, render_mode
         self._display = Display(self.batch, render_mode)
         self.metadata = self._display.metadata | {"autoreset_mode": self.autoreset_mode}
-        self.single_observation_space = observation_space(self.game.spec)
-        self.single_action_space = action_space(self.game.spec, team=True)
+        self.single_observation_space = observation_space(self.batch.spec)
+        self.single_action_space = team_action_space(self.batch)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
         self._side, self._worlds = self.batch.sides[0], np.arange(num_envs)
@@ -63,7 +63,7 @@ class TeamVectorEnv(Copyable, VectorEnv):
         return observation, info if chosen is None else flagged(info, chosen)
 
     def step(self, actions: Any) -> tuple[Floats, Floats, Bools, Bools, Info]:
-        actions = team_actions(shaped(actions, self.action_space, "actions"), self.game.spec, self.num_envs)
+        actions = team_actions(shaped(actions, self.action_space, "actions"), self.batch.spec, self.num_envs)
         step = self.batch.latest[self._side]
         over, seeds = step.turn.outcome != 0, step.seed
         if (restart := over.any()) and self.autoreset_mode == AutoresetMode.DISABLED:
@@ -94,8 +94,8 @@ class TeamVectorEnv(Copyable, VectorEnv):
         self._display.close()
 
     def _report(self, turn: Turn, seeds: np.ndarray) -> tuple[Floats, Info]:
-        info = batch_info(turn, self.game.spec, seeds)
-        if self.game.spec.turn_based:
+        info = batch_info(turn, self.batch.spec, seeds)
+        if self.batch.spec.turn_based:
             self._players = np.where(turn.outcome, self._players, turn.deciding.argmax(axis=1))
         if "action_mask" in info and not self.single_action_space.shape:
             info["action_mask"] = info["action_mask"][self._worlds, self._players]

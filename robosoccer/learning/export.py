@@ -1,76 +1,93 @@
-"""A stock Stable-Baselines3 model as a policy file."""
+"""A team that was trained outside, as a policy file."""
 
-import inspect
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, NamedTuple
 
-import gymnasium
 import numpy as np
-from gymnasium.spaces import MultiDiscrete
+from gymnasium.spaces import MultiDiscrete, Space
 from stable_baselines3.common.base_class import BaseAlgorithm
-from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
-from stable_baselines3.common.torch_layers import FlattenExtractor
-from stable_baselines3.common.vec_env import VecEnv
-from stable_baselines3.dqn.policies import DQNPolicy
-from stable_baselines3.sac.policies import SACPolicy
-from stable_baselines3.td3.policies import TD3Policy
 from torch import nn
 
-from robosoccer.core.errors import RobosoccerError
+from robosoccer.core.errors import RobosoccerError, unknown_name
 from robosoccer.core.files import replacing_own, user_path
-from robosoccer.envs.team_env import TeamEnv
-from robosoccer.envs.training_note import NOTE, doubtful_wrappers, layers_of, meaning
+from robosoccer.envs.batch import Batch
+from robosoccer.envs.spaces import action_space, observation_space, team_action_space
+from robosoccer.envs.training_note import doubtful_wrappers, layers_of, meaning
+from robosoccer.games.game import Game
 from robosoccer.games.settings import PLUGIN_KEYS
+from robosoccer.learning.export_modules import module_weights, torchrl_weights
+from robosoccer.learning.export_sb3 import refuse_wrappers, require_same_actions, require_same_meaning, sb3_weights
 from robosoccer.learning.run_folder import versions
 from robosoccer.learning.vec_env import TeamVecEnv
 from robosoccer.policies.learned import LearnedPolicy, read_policy
-from robosoccer.policies.network import Activation, Layer, Network
+from robosoccer.policies.network import Layer, Weights
 from robosoccer.policies.wiring import Wiring, wire
 
-_ACTIVATIONS: dict[type, Activation] = {nn.ReLU: "relu", nn.Tanh: "tanh"}
-_ALGORITHMS = "DDPG, TD3, SAC, DQN, PPO, A2C or MaskablePPO"
+
+class _Side(NamedTuple):
+    """As one of an environment's agents meets it."""
+
+    name: str
+    game: Game
+    wiring: Wiring
+    observations: Space[Any]
+    actions: Space[Any]
 
 
 def export_policy(
-    model: BaseAlgorithm, path: str | Path, env: VecEnv | gymnasium.Env | None = None, *, trust_wrappers: bool = False
+    model: Any,
+    path: str | Path,
+    env: Any = None,
+    *,
+    side: str | None = None,
+    masked: bool | None = None,
+    trust_wrappers: bool = False,
 ) -> Path:
-    """Write a policy file that acts as `model.predict(..., deterministic=True)` did in training; return its path.
+    """Write a policy file that acts as `model` does without exploration, on the features of `env`; return its path.
 
-    `model` is a DDPG, TD3, SAC, DQN, PPO, A2C or MaskablePPO with an `MlpPolicy` of ReLU or tanh layers. It was trained
-    on `make_vec_env` or on one of the Gymnasium environments; give that as `env` if the model was loaded without it.
+    `model` has dense layers with ReLU or tanh. It is one of:
+    - a Stable-Baselines3 DDPG, TD3, SAC, DQN, PPO, A2C or MaskablePPO;
+    - a BenchMARL experiment, or a TorchRL policy for a `TorchRLEnv`;
+    - a torch module from one agent's observations to its actions or its choices' values, or a list of one an agent.
+      `masked` says whether it chose among the open choices alone, in a game that closes some.
+
+    `env` is the environment or batch that it was trained on, if it does not hold that itself. `side` picks one of two.
     `trust_wrappers` vouches that wrappers of your own changed neither observations nor actions.
     An earlier export at `path` is replaced if nobody has changed it, but no other file.
     """
-    path = user_path(path)
-    if not isinstance(model, BaseAlgorithm):
-        raise RobosoccerError(f"cannot export a {type(model).__name__}; give a Stable-Baselines3 model: {_ALGORITHMS}")
-    if (env := model.get_env() if env is None else env) is None:
-        raise RobosoccerError("this model has no environment; pass the one it was trained on as env")
-    *_, inner = layers_of(env)
-    if not isinstance(inner, TeamVecEnv | TeamEnv):
-        raise RobosoccerError(f"cannot tell the game from a {type(inner).__name__}; pass a robosoccer one as env")
-    game = inner.game
-    wiring = inner.wiring if isinstance(inner, TeamVecEnv) else wire(game, inner.team, game.spec.discrete)
-    _require_plain_training(model, env, trust_wrappers)
-    layers, activation, squash = _network(model)
-    if isinstance(model.action_space, MultiDiscrete):
-        layers[-1] = _joint_choices(layers[-1], wiring)
-    plugins = {key: name for key in PLUGIN_KEYS if (name := getattr(game.settings, key, ""))}
-    provenance = {"exported": type(model).__name__, "steps": int(model.num_timesteps), "versions": versions()}
-    try:
-        policy = LearnedPolicy(
-            game.settings,
-            wiring,
-            [layers],
-            activation=activation,
-            squash=squash,
-            masked="action_masks" in inspect.signature(model.predict).parameters,
-            provenance=provenance | {"config": {"game": plugins}},
+    path, provenance = user_path(path), {"exported": type(model).__name__, "versions": versions()}
+    if hasattr(model, "group_policies"):  # BenchMARL's, which need not be installed
+        if env is not None:
+            raise RobosoccerError("a BenchMARL experiment holds its environment, so give no env")
+        transforms = [type(part).__name__ for part in model.task.get_env_transforms(model.test_env)]
+        refuse_wrappers(transforms, trust_wrappers)
+        provenance |= {"exported": f"BenchMARL {model.algorithm_name}", "steps": int(model.total_frames)}
+        env = model.test_env.base_env
+        model = model.group_policies[_side_of(env, side).name]
+    modules = list(model) if isinstance(model, list | tuple | nn.ModuleList) else [model]
+    if isinstance(model, BaseAlgorithm):
+        env = model.get_env() if env is None else env
+        provenance["steps"] = int(model.num_timesteps)
+    elif not all(isinstance(module, nn.Module) for module in modules):
+        raise RobosoccerError(
+            f"cannot export a {type(model).__name__}; give a Stable-Baselines3 model, a BenchMARL experiment "
+            "or a torch module"
         )
-    except RobosoccerError as error:
-        raise RobosoccerError(f"cannot export this model for this environment: {error}") from None
-    _require_same_meaning(model, inner, meaning(game, wiring.team))
-    _require_same_actions(model, policy)
+    if env is None:
+        raise RobosoccerError(f"this {type(model).__name__} has no environment; pass the one it was trained on as env")
+    *_, inner = layers_of(env)
+    played = _side_of(inner, side)
+    refuse_wrappers(doubtful_wrappers(env), trust_wrappers)
+    if isinstance(model, BaseAlgorithm) or hasattr(model, "in_keys"):
+        if masked is not None:
+            raise RobosoccerError(f"masked is for plain torch modules; a {type(model).__name__} shows it by itself")
+        weights = _framework_weights(model, inner, played, trust_wrappers)
+    else:
+        weights = _plain_weights(modules, played, masked)
+    policy = _policy(weights, played, provenance)
+    if isinstance(model, BaseAlgorithm):
+        require_same_meaning(model, played.observations, played.actions, meaning(played.game, played.wiring.team))
+        require_same_actions(model, policy)
     if path.exists() and path.stat().st_size and not _is_export(path):
         raise RobosoccerError(f"{path} exists and is not an exported policy; choose another name")
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -79,105 +96,67 @@ def export_policy(
     return path
 
 
-def _require_plain_training(model: BaseAlgorithm, env: Any, trusted: bool) -> None:
-    """Refuse a model with a wrapper, now or in training, that may have come between it and the game."""
-    note = getattr(model, NOTE, {})
-    for name in (*note.get("wrappers", ()), *doubtful_wrappers(env), *doubtful_wrappers(model.get_env())):
-        if name == "VecNormalize":
-            raise RobosoccerError(
-                "a policy file cannot hold VecNormalize's scaling of observations; train with make_vec_env's features "
-                "and norm_obs=False instead"
-            )
-        if not trusted:
-            raise RobosoccerError(
-                f"a policy file cannot hold what {name} does to observations or actions; use make_vec_env's features "
-                "and meta_state instead or, if it changes neither, pass trust_wrappers=True"
-            )
-    if note or trusted or not model.num_timesteps:
-        return
-    # It learned in other processes, or with 0.1.0. All that it recalls of its environment is its last observations.
-    space: Any = model.observation_space
-    if isinstance(model, OnPolicyAlgorithm) and model._last_original_obs is None:
-        return  # only VecNormalize sets that
-    if not (space.is_bounded() and model._last_obs is not None and all(row in space for row in model._last_obs)):
+def _side_of(env: Any, name: str | None) -> _Side:
+    batch = env if isinstance(env, Batch) else getattr(env, "batch", None)
+    if not isinstance(batch, Batch) or hasattr(env, "transform"):  # TorchRL's TransformedEnv passes `batch` on
+        raise RobosoccerError(f"cannot tell the game from a {type(env).__name__}; pass a robosoccer one as env")
+    if name is None and len(batch.sides) > 1:
+        raise RobosoccerError(f"env has two sides; choose {' or '.join(f'side={side!r}' for side in batch.sides)}")
+    if (name := name or batch.sides[0]) not in batch.sides:
+        raise unknown_name("side", name, batch.sides)
+    game, spec = batch.raw_games[name], batch.specs[name]
+    if isinstance(env, TeamVecEnv):
+        return _Side(name, game, env.wiring, env.observation_space, env.action_space)
+    wiring = wire(game, batch.team, spec.discrete)
+    actions = team_action_space(batch) if wiring.joint else action_space(spec)
+    return _Side(name, game, wiring, observation_space(spec), actions)
+
+
+def _framework_weights(model: Any, env: Any, side: _Side, trust_wrappers: bool) -> Weights:
+    if isinstance(model, BaseAlgorithm):
+        weights = sb3_weights(model, trust_wrappers)
+        return _joint_choices(weights, side.wiring) if isinstance(model.action_space, MultiDiscrete) else weights
+    if not hasattr(env, "group_map"):
+        raise RobosoccerError(f"a TorchRL policy needs its TorchRLEnv as env, not a {type(env).__name__}")
+    return torchrl_weights(model, env, side.name, side.wiring)
+
+
+def _plain_weights(modules: list[nn.Module], side: _Side, masked: bool | None) -> Weights:
+    wiring, match = side.wiring, getattr(side.game, "match", None)
+    if masked is None and match and match.turn(side.game.side).mask is not None:  # type: ignore[attr-defined]
         raise RobosoccerError(
-            "this model may have learned from scaled observations, as under VecNormalize, which a policy file cannot "
-            "hold; if it did not, pass trust_wrappers=True"
+            "this game closes some choices; say masked=True if the module kept to the open ones, or False"
         )
-
-
-def _require_same_meaning(model: BaseAlgorithm, env: Any, given: dict[str, Any]) -> None:
-    """Refuse an `env` whose numbers only have the same count as those that the model learned from."""
-    for key, then in getattr(model, NOTE, {}).get("meaning", {}).items():
-        if given.get(key) != then:
-            raise RobosoccerError(f"this model learned with {key} {then!r}, but env has {given.get(key)!r}")
-    if model.observation_space.is_bounded() != env.observation_space.is_bounded():  # type: ignore[attr-defined]
-        raise RobosoccerError(
-            "this model learned from other observations than env gives; pass the one it was trained on"
-        )
-    if model.action_space != env.action_space:
-        raise RobosoccerError(f"this model's actions are {model.action_space}, but env takes {env.action_space}")
-
-
-def _network(model: BaseAlgorithm) -> tuple[list[Layer], Activation, Literal["tanh", "clip"]]:
-    """The layers from the observation to the action, or to the values whose largest picks it."""
-    policy: Any = model.policy
-    if isinstance(policy, DQNPolicy):
-        reader, modules = policy.q_net.features_extractor, list(policy.q_net.q_net)
-    elif isinstance(policy, TD3Policy):
-        reader, modules = policy.actor.features_extractor, list(policy.actor.mu)[:-1]  # less its final tanh
-    elif isinstance(policy, SACPolicy):
-        reader, modules = policy.actor.features_extractor, [*policy.actor.latent_pi, policy.actor.mu]
-    elif hasattr(getattr(policy, "mlp_extractor", None), "policy_net") and not hasattr(policy, "lstm_actor"):
-        reader, modules = policy.pi_features_extractor, [*policy.mlp_extractor.policy_net, policy.action_net]
+    if masked and not wiring.choices:
+        raise RobosoccerError("continuous actions have no masks")
+    if isinstance(side.actions, MultiDiscrete):
+        weights = _joint_choices(module_weights(modules, wiring, wiring.robots * wiring.choices), wiring)
     else:
-        raise RobosoccerError(f"cannot export a {type(policy).__name__}; use {_ALGORITHMS}")
-    parts = [leaf for module in modules for leaf in module.modules() if not isinstance(leaf, nn.Sequential)]
-    limit = parts.pop().max_val if type(parts[-1]) is nn.Hardtanh else None  # SAC with gSDE clips its mean
-    dense, between = [part for part in parts if type(part) is nn.Linear], {type(part) for part in parts[1::2]}
-    if type(reader) is not FlattenExtractor or dense != parts[::2] or len(between) > 1 or between - set(_ACTIVATIONS):
-        found = sorted({type(part).__name__ for part in (reader, *parts)} - {"FlattenExtractor", "Linear"})
-        raise RobosoccerError(f"a policy file holds dense layers with either ReLU or Tanh, not {', '.join(found)}")
-    layers, activation = [_layer(part) for part in dense], _ACTIVATIONS[between.pop()] if between else "relu"
-    if limit is not None:
-        if activation != "relu":
-            raise RobosoccerError("a policy file holds gSDE's clipped mean only with ReLU; use that, or clip_mean=0")
-        layers[-1:] = _clipped(layers[-1], limit)
-    return layers, activation, "tanh" if policy.squash_output else "clip"
+        weights = module_weights(modules, wiring, wiring.output_size)
+    return weights._replace(masked=bool(masked))
 
 
-def _clipped(last: Layer, limit: float) -> list[Layer]:
-    """ReLU layers for `last` clipped to the limit c: clip(x) = c - relu(2 c - relu(x + c))."""
-    weight, bias = last
-    minus, limits = -np.eye(len(bias), dtype=np.float32), np.full_like(bias, limit)
-    return [(weight, bias + limits), (minus, 2 * limits), (minus, limits)]
-
-
-def _joint_choices(last: Layer, wiring: Wiring) -> Layer:
+def _joint_choices(weights: Weights, wiring: Wiring) -> Weights:
     """From values for each robot's choices to their sum for each joint choice, whose largest picks the same."""
-    if len(last[1]) != wiring.robots * wiring.choices:
+    *layers, (weight, bias) = weights.models[0]
+    if len(bias) != wiring.robots * wiring.choices:
         raise RobosoccerError("this model moves another number of players than env has")
     rows = wiring.split(np.arange(wiring.output_size)) + wiring.choices * np.arange(wiring.robots)
-    return last[0][rows].sum(axis=1), last[1][rows].sum(axis=1)
+    last: Layer = weight[rows].sum(axis=1), bias[rows].sum(axis=1)
+    return weights._replace(models=[[*layers, last]])
 
 
-def _layer(dense: nn.Linear) -> Layer:
-    bias = np.zeros(dense.out_features) if dense.bias is None else dense.bias.numpy(force=True)
-    return dense.weight.numpy(force=True).astype(np.float32), bias.astype(np.float32)
-
-
-def _require_same_actions(model: BaseAlgorithm, policy: LearnedPolicy) -> None:
-    """A subclass can act in ways that its layers do not show, so compare the two on some inputs."""
-    wiring = policy.wiring
-    inputs = np.random.default_rng(0).normal(size=(200, wiring.input_size)).astype(np.float32)
-    values = Network(policy.models[0], policy.activation, policy.squash == "tanh" and not wiring.choices)(inputs)
-    ours = values.argmax(axis=1) if wiring.choices else values.clip(-1.0, 1.0)
-    theirs = model.predict(inputs, deterministic=True)[0]
-    if isinstance(model.action_space, MultiDiscrete):
-        ours = wiring.split(ours)
-    # Rounding can tip a near tie between two choices.
-    if theirs.shape != ours.shape or np.isclose(theirs, ours, rtol=0.0, atol=1e-3).mean() < 0.99:
-        raise RobosoccerError("this model's actions are not those of its dense layers, so it cannot be exported")
+def _policy(weights: Weights, side: _Side, provenance: dict[str, Any]) -> LearnedPolicy:
+    settings, wiring = side.game.settings, side.wiring
+    if len(weights.models) > 1:
+        wiring = wiring.model_copy(update={"team": wiring.team.model_copy(update={"shared": False})})
+    plugins = {key: name for key in PLUGIN_KEYS if (name := getattr(settings, key, ""))}
+    try:
+        return LearnedPolicy(
+            settings, wiring, **weights._asdict(), provenance=provenance | {"config": {"game": plugins}}
+        )
+    except RobosoccerError as error:
+        raise RobosoccerError(f"cannot export this model for this environment: {error}") from None
 
 
 def _is_export(path: Path) -> bool:

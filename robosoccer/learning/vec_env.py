@@ -14,15 +14,13 @@ from robosoccer.core.arrays import Bools, Floats, Ints
 from robosoccer.core.copies import Copyable
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.settings import checked
-from robosoccer.envs.arguments import adapter_batch, refuse_options
+from robosoccer.envs.arguments import adapter_batch, fastest_engine, refuse_options
 from robosoccer.envs.batch import Batch, Step
 from robosoccer.envs.display import Display
 from robosoccer.envs.infos import episode_info
 from robosoccer.envs.spaces import observation_space
 from robosoccer.envs.training_note import note_training
 from robosoccer.games.game import checked_starts
-from robosoccer.games.registry import GAMES
-from robosoccer.games.settings import NaoGameSettings
 from robosoccer.policies.team import TeamSettings
 from robosoccer.policies.wiring import Agents, Wiring, wire
 
@@ -49,8 +47,8 @@ def make_vec_env(
     `meta_state` are as in a config's `[team]` table. A model's own `seed` takes the place of the one given here.
     """
     chosen = checked(TeamSettings, {"wrapper": team, "features": features, "meta_state": meta_state}, "team")
-    engines = (GAMES[name].settings if (name := game.lower()) in GAMES else NaoGameSettings).engines
-    batch = adapter_batch(name, engine or engines[-1], worlds, settings, one_side=True, autoreset=True)
+    name = game.lower()
+    batch = adapter_batch(name, engine or fastest_engine(name), worlds, settings, joint=True, autoreset=True)
     if batch.game.spec.turn_based and chosen.wrapper == "independent":
         raise RobosoccerError(
             "a VecEnv cannot hold independent players who take turns, as their rewards arrive at their own next turn; "

@@ -75,6 +75,10 @@ def gymnasium_step(env, n):
         (lambda: gymnasium.make("robosoccer/FreeKick-v0"), gymnasium_step),
         (lambda: gymnasium.make_vec("robosoccer/FreeKick-v0", 2, engine="planar", time_limit=1), gymnasium_step),
         (
+            lambda: gymnasium.make("robosoccer/FreeKick-v0", engine="planar", features="egocentric", meta_state=2),
+            gymnasium_step,
+        ),
+        (
             lambda: make_vec_env("free-kick", worlds=2, features="egocentric", meta_state=2, time_limit=2),
             lambda env, n: env.step(np.full((2, 10), 1 / (n + 1)))[:3],
         ),

@@ -1,5 +1,7 @@
 """Gymnasium's and PettingZoo's own checks. A warning from them counts as a failure."""
 
+import warnings
+
 import pytest
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test, seed_test
@@ -38,6 +40,21 @@ def test_soccer(team_env, engine):
 def test_other_sides_and_sizes(team_env, player_env, game, options):
     check_env(team_env(game, engine="planar", **options))
     parallel_api_test(player_env(game, engine="planar", **options))
+
+
+@pytest.mark.parametrize(
+    ("game", "options"),
+    [
+        ("free-kick", {"features": "egocentric", "discrete": True}),
+        ("keepaway", {"features": "scaled", "meta_state": 2}),
+        ("soccer", {"features": "mirrored", "time_limit": 5, "home": 5}),
+    ],
+)
+def test_with_features(team_env, player_env, game, options):
+    warnings.filterwarnings("ignore", ".*(infinity|all zeros)")  # features have no bounds, and waiting keepers none yet
+    check_env(team_env(game, engine="planar", **options))
+    players = player_env(game, engine="planar", **options)
+    (api_test if players.turn_based else parallel_api_test)(players)
 
 
 def test_both_sides_of_the_free_kick():

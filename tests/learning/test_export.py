@@ -186,7 +186,8 @@ def test_what_a_file_cannot_hold_is_refused(tmp_path):
     refusals = {
         "not ELU": model_for(PPO, env, {"activation_fn": torch.nn.ELU}),
         "only with ReLU": model_for(SAC, env, {"activation_fn": torch.nn.Tanh}, use_sde=True),
-        "cannot export a Linear; give a Stable-Baselines3 model": torch.nn.Linear(18, 10),
+        "this Linear has no environment": torch.nn.Linear(18, 10),
+        "cannot export a dict; give a Stable-Baselines3 model": {},
         "cannot export a RecurrentActorCriticPolicy": RecurrentPPO("MlpLstmPolicy", env),
         "VecNormalize": model_for(PPO, VecNormalize(env)),
         "VecFrameStack": model_for(PPO, VecFrameStack(env, 2)),
@@ -214,3 +215,50 @@ def test_only_an_earlier_export_is_replaced(tmp_path):
         with pytest.raises(RobosoccerError, match=message):
             export_policy(model, path)
         assert path.read_bytes() == before
+
+
+class Actor(torch.nn.Module):
+    """As a training loop of one's own has it, with activations that are functions and a spread beside the mean."""
+
+    def __init__(self, before=lambda seen: seen, between=torch.relu, after=torch.tanh):
+        super().__init__()
+        self.hidden, self.mean, self.spread = torch.nn.Linear(18, 16), torch.nn.Linear(16, 5), torch.nn.Linear(16, 5)
+        self.steps = before, between, after
+
+    def forward(self, seen):
+        before, between, after = self.steps
+        return after(self.mean(between(self.hidden(before(seen)))))
+
+
+def test_a_module_of_ones_own(tmp_path):
+    batch, path = robosoccer.make_batch("free-kick", "planar"), tmp_path / "own.safetensors"
+    policy = robosoccer.load_policy(export_policy(actor := Actor(), path, batch, side="attack"))
+    assert (policy.activation, policy.squash, actor.training) == ("relu", "tanh", True)
+    for module, options, message in [
+        (Actor(), {"side": None}, "two sides; choose side='attack' or side='defence'"),
+        (Actor(), {"side": "defence"}, "no dense layer for the 19 numbers"),
+        (Actor(), {"masked": True}, "no masks"),
+        ([Actor()] * 3, {}, "one for each of env's 2 agents, not 3"),
+        (Actor(before=lambda seen: seen / 2), {}, "does more than a policy file can hold"),
+        (Actor(before=lambda seen: seen.clamp(-10, 10)), {}, "does more"),
+        (Actor(between=torch.nn.functional.elu), {}, "does more"),
+        (Actor(after=lambda mean: (mean, mean)), {}, "one tensor of shape"),
+        (torch.nn.Linear(18, 4), {}, "4 outputs where env needs 5"),
+    ]:
+        with pytest.raises(RobosoccerError, match=message):
+            export_policy(module, path, batch, **{"side": "attack"} | options)
+    with pytest.raises(RobosoccerError, match="say masked=True"):
+        export_policy(Actor(), path, robosoccer.make_batch("soccer", "planar", side="home"))
+    with pytest.raises(RobosoccerError, match="what NormalizeObservation does"):
+        export_policy(torch.nn.Linear(18, 10), path, NormalizeObservation(kickers()))
+
+
+@pytest.mark.parametrize("algorithm", [PPO, DQN])
+def test_a_gymnasium_model_keeps_its_features(tmp_path, algorithm):
+    def env(**options):
+        return gymnasium.make("robosoccer/FreeKick-v0", engine="planar", discrete=algorithm is DQN, **options)
+
+    model, path = reloaded(algorithm, env(features="egocentric"), tmp_path), tmp_path / "team.safetensors"
+    assert robosoccer.load_policy(export_policy(model, path, env(features="egocentric"))).wiring.input_size == 62
+    with pytest.raises(RobosoccerError, match="field length 9"):
+        export_policy(model, path, env(features="egocentric", pitch_length=12))
