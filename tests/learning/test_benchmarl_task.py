@@ -1,5 +1,7 @@
 """Each kind of BenchMARL's algorithms trains briefly, and its exported team acts as it does."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
@@ -78,3 +80,12 @@ def test_refusals(tmp_path):
     with pytest.raises(RobosoccerError, match="did you mean 'defender'"):
         BenchMARLTask("free-kick", defendr=False)
     assert not BenchMARLTask("free-kick", discrete=False).supports_discrete_actions()
+
+
+def test_the_manuals_example(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page = (Path(__file__).parents[2] / "docs" / "python.md").read_text(encoding="utf-8")
+    exec(page.partition("```py\n")[2].partition("```")[0], {})
+    variant = {"name": "QMIX", "policy": "qmix.safetensors"}
+    robosoccer.experiment({"variants": [variant], "scorings": [{"engine": "planar"}]}, "scored", episodes=2, workers=1)
+    assert "QMIX" in robosoccer.report("scored").read_text(encoding="utf-8")
