@@ -3,7 +3,7 @@
 import math
 
 from robosoccer.core.arrays import Record
-from robosoccer.core.field import BALL_SLOWING
+from robosoccer.core.field import BALL_SLOWING, stopping_place
 from robosoccer.core.geometry import direction, length
 from robosoccer.core.kernel import kernel
 
@@ -13,7 +13,7 @@ _SEARCH_STEP = 0.15  # s
 
 @kernel
 def resting_place(ball: Record) -> complex:
-    return ball.position + ball.velocity * (length(ball.velocity) / (2 * BALL_SLOWING))
+    return complex(stopping_place(ball.position, ball.velocity))
 
 
 @kernel

@@ -45,6 +45,8 @@ ROBOT = np.dtype(
         ("motion", "i8"),
         ("kicks", "i8"),  # kicks swung in this episode, on target or not
         ("touched", "?"),  # it touched the ball during the last tick
+        ("listening", "?"),  # a footstep will begin in the next tick. Only then is a walk or a kick order read
+        ("failed_tries", "i4"),  # at getting up, since it last stood
     ],
     align=True,
 )

@@ -14,8 +14,11 @@ import numpy as np
 
 from robosoccer.core.arrays import Bools, Floats, Records
 from robosoccer.core.errors import RobosoccerError
-from robosoccer.core.field import BALL_SLOWING
+from robosoccer.core.field import stopping_place
 from robosoccer.core.state import TICK, Command, Motion
+from robosoccer.engines.fitting.comparison import Gap, summarised
+from robosoccer.engines.footsteps import Step
+from robosoccer.engines.planar.calibration import Calibration, stored_calibration
 from robosoccer.engines.planar.engine import PlanarEngine
 from robosoccer.games.catalog import make_game
 from robosoccer.games.one_side import OneSide
@@ -38,15 +41,6 @@ class Moments(NamedTuple):
     orders: Records
 
 
-class Gap(NamedTuple):
-    situation: str
-    unit: str
-    cases: int
-    to_bullet: tuple[float, float]  # the median and the 90th percentile
-    by_chance: tuple[float, float]  # the same between two planar runs
-    worst: str  # the episode seed and the time of the largest gap
-
-
 @dataclass(frozen=True)
 class Disagreement:
     gaps: list[Gap]
@@ -55,21 +49,24 @@ class Disagreement:
     episodes: int
 
     def __str__(self) -> str:
-        lines = [
-            f"Gaps after {HORIZON * TICK:g} s from the same state and commands (median / 90th percentile)",
-            f"{'situation':34}{'cases':>6}  {'planar to bullet':21}{'planar to planar':21}worst",
-        ]
-        for gap in self.gaps:
-            cells = (f"{middle:.3f} / {high:.3f} {gap.unit}" for middle, high in (gap.to_bullet, gap.by_chance))
-            lines.append(f"{gap.situation:34}{gap.cases:6}  {''.join(cell.ljust(21) for cell in cells)}{gap.worst}")
-        lines.append(
+        return (
+            f"Gaps after {HORIZON * TICK:g} s from the same state and commands (median / 90th percentile)\n"
+            f"{gaps_table(self.gaps)}\n"
             f"Score: {self.bullet_score:.2f} on bullet ({self.episodes} episodes), "
             f"{self.planar_score:.2f} on planar ({_PLANAR_EPISODES})"
         )
-        return "\n".join(lines)
 
 
-def _record(match: OneSide, policy: Policy, seed: int) -> tuple[Episode, Moments]:
+def gaps_table(gaps: Sequence[Gap]) -> str:
+    lines = [f"{'situation':36}{'cases':>6}  {'planar to bullet':21}{'planar to planar':21}{'means':>6}  worst"]
+    for gap in gaps:
+        cells = "".join(f"{f'{mid:.3f} / {high:.3f} {gap.unit}':21}" for mid, high in (gap.to_bullet, gap.by_chance))
+        lines.append(f"{gap.situation:36}{gap.cases:6}  {cells}{gap.ratio:5.1f}x  {gap.worst}")
+    return "\n".join(lines)
+
+
+def _record(match: OneSide, policy: Policy, seed: int) -> tuple[Episode, Moments, Bools]:
+    """The episode, its moments, and whether the referee placed anything straight after each."""
     ticks: dict[int, Moments] = {}
 
     def keep_each_tick() -> None:
@@ -80,12 +77,18 @@ def _record(match: OneSide, policy: Policy, seed: int) -> tuple[Episode, Moments
 
     match.on_frame = keep_each_tick
     episode = play(match, policy, [seed])[0]
-    return episode, Moments(*(np.concatenate(part) for part in zip(*ticks.values(), strict=True)))
+    moments = Moments(*(np.concatenate(part) for part in zip(*ticks.values(), strict=True)))
+    robots, balls = moments.robots, moments.balls
+    jumped = abs(np.diff(robots["position"], axis=0) - TICK * robots["velocity"][1:]).max(axis=1) > 1e-6
+    jumped |= (
+        (balls["last_touch"][1:] < 0) & (abs(balls["velocity"][1:]) < 1e-3) & (abs(np.diff(balls["position"])) > 0.01)
+    )
+    return episode, moments, np.append(jumped, False)
 
 
-def _replay(truth: Moments, goal_lines: tuple[float, ...], first_seed: int) -> Moments:
+def _replay(truth: Moments, goal_lines: tuple[float, ...], fit: Calibration, first_seed: int) -> Moments:
     replays, _, robots = truth.robots.shape
-    engine, command = PlanarEngine(replays, robots, goal_lines), Command(replays, robots)
+    engine, command = PlanarEngine(replays, robots, goal_lines, fit), Command(replays, robots)
     engine.take_over(truth.robots[:, 0], truth.strides[:, 0], truth.balls[:, 0], first_seed + np.arange(replays))
     result = Moments(*(part.copy() for part in truth))
     for tick in range(1, HORIZON + 1):
@@ -106,7 +109,7 @@ def _heading_gap(a: Moments, b: Moments) -> Floats:
 def _resting_gap(a: Moments, b: Moments) -> Floats:
     """Between the places where the two balls would stop."""
     ends = [run.balls[:, -1] for run in (a, b)]
-    first, second = (end["position"] + end["velocity"] * abs(end["velocity"]) / (2 * BALL_SLOWING) for end in ends)
+    first, second = (stopping_place(end["position"], end["velocity"]) for end in ends)
     return np.abs(first - second)
 
 
@@ -117,7 +120,11 @@ def _situations(truth: Moments, twin: Moments) -> list[tuple[str, str, Callable[
     places = truth.robots["position"][:, 0]
     crowded = (abs(places[:, :, None] - places[:, None]) < _CROWDED).sum(axis=2) > 1
     fell, lining_up = ever(Motion.FALLEN), ever(Motion.LINING_UP) | ever(Motion.STRIKING)
-    walking = ever(Motion.WALKING) & ~(lining_up | crowded | fell)
+    rising, blocking, diving = ever(Motion.GETTING_UP), ever(Motion.BLOCKING), ever(Motion.DIVING)
+    whole_body = fell | rising | blocking | diving
+    walking = ever(Motion.WALKING) & ~(lining_up | crowded | whole_body)
+    quick = np.asarray((truth.strides["step"] == Step.QUICK_KICK).any(axis=(1, 2)))
+    off_body = np.asarray(((truth.robots["touched"] | twin.robots["touched"]).any(axis=1) & whole_body).any(axis=1))
     kicked, twin_kicked = (
         np.asarray((run.robots["kicks"][:, -1] > run.robots["kicks"][:, 0]).any(axis=1)) for run in (truth, twin)
     )
@@ -127,14 +134,19 @@ def _situations(truth: Moments, twin: Moments) -> list[tuple[str, str, Callable[
     return [
         ("walking: position", "m", _position_gap, walking),
         ("walking: heading", "rad", _heading_gap, walking),
-        ("lining up: position", "m", _position_gap, lining_up & ~fell),
-        ("close to a robot: position", "m", _position_gap, crowded & ~fell),
+        ("lining up: position", "m", _position_gap, lining_up & ~whole_body),
+        ("close to a robot: position", "m", _position_gap, crowded & ~whole_body),
         ("fallen on either engine: position", "m", _position_gap, fell),
+        ("getting up: position", "m", _position_gap, rising & ~fell & ~diving),
+        ("block: position", "m", _position_gap, blocking & ~fell),
+        ("dive: position", "m", _position_gap, diving),
         ("free roll: where it stops", "m", _resting_gap, rolling & ~touched),
-        ("kick: where it stops", "m", _resting_gap, kicked & twin_kicked & settled),
+        ("kick: where it stops", "m", _resting_gap, kicked & twin_kicked & settled & ~quick),
+        ("quick kick: where it stops", "m", _resting_gap, kicked & twin_kicked & settled & quick),
         ("kick on one engine only", "m", _resting_gap, kicked != twin_kicked),
-        ("rebound: where it stops", "m", _resting_gap, bounced & rolling),
-        ("nudge: where it stops", "m", _resting_gap, bounced & ~rolling),
+        ("rebound: where it stops", "m", _resting_gap, bounced & rolling & ~off_body),
+        ("off a body: where it stops", "m", _resting_gap, bounced & off_body),
+        ("nudge: where it stops", "m", _resting_gap, bounced & ~rolling & ~off_body),
     ]
 
 
@@ -147,28 +159,25 @@ def compare_engines(
     with closing(make_game(settings, "bullet", 1)) as match:
         assert isinstance(match, OneSide)
         for seed in seeds:
-            episode, moments = _record(match, policy, seed)
+            episode, moments, placed = _record(match, policy, seed)
             episodes.append(episode)
             for tick in range(0, len(moments.balls) - HORIZON, _EVERY):
                 lately = moments.robots[max(tick - _SKID, 0) : tick + 1]
-                if not lately["touched"].any() and (lately["kicks"] == lately["kicks"][0]).all():
+                calm = not lately["touched"].any() and (lately["kicks"] == lately["kicks"][0]).all()
+                if calm and not placed[tick : tick + HORIZON + 1].any():
                     windows.append([part[tick : tick + HORIZON + 1] for part in moments])
                     labels.append(f"seed {seed} at {tick * TICK:.1f} s")
             on_episode()
     if not windows:
         raise RobosoccerError(f"no episode lasted the {HORIZON * TICK:g} s that a comparison takes")
     truth = Moments(*(np.stack(part) for part in zip(*windows, strict=True)))
-    twin, other = (_replay(truth, match.spec.arena.goal_lines, first) for first in (0, len(windows)))
-
-    def summary(values: Floats) -> tuple[float, float]:
-        return float(np.median(values)), float(np.quantile(values, 0.9))
-
+    fit = stored_calibration(settings.calibration)
+    twin, other = (_replay(truth, match.spec.arena.goal_lines, fit, first) for first in (0, len(windows)))
     gaps = []
     for situation, unit, measure, cases in _situations(truth, twin):
         if cases.any():
             gap, chance = measure(truth, twin)[cases], measure(other, twin)[cases]
-            worst = labels[np.nonzero(cases)[0][gap.argmax()]]
-            gaps.append(Gap(situation, unit, len(gap), summary(gap), summary(chance), worst))
+            gaps.append(summarised(situation, unit, gap, chance, [labels[row] for row in np.nonzero(cases)[0]]))
     on_planar = play(make_game(settings, "planar", 256), policy, range(seeds[0], seeds[0] + _PLANAR_EPISODES))
     bullet_score, planar_score = (float(scores(played, match.spec).mean()) for played in (episodes, on_planar))
     return Disagreement(gaps, bullet_score, planar_score, len(episodes))

@@ -1,25 +1,30 @@
-"""The referee's care for fallen robots: they cannot get up by themselves."""
+"""The referee's care for fallen robots. They get up by themselves, so it only helps those that have given up."""
 
 import numpy as np
 
 from robosoccer.behavior.avoidance import GOAL_CLEARANCE
 from robosoccer.core.arrays import Bools, Floats, Ints, Records
-from robosoccer.core.kernel import kernel
-from robosoccer.core.state import Motion, State
+from robosoccer.core.leaf import leaf
+from robosoccer.core.state import Motion, State, is_down
+from robosoccer.engines.motions import MAX_TRIES
 
 _ROOM = 0.45  # m between a robot that is stood up and anything else
 
 
-@kernel
-def count_falls(robots: Records, active: Bools, lying: Ints, falls: Ints, patience: int) -> bool:
-    """Update the ticks spent `lying` [W, R] and the `falls` [W]. Returns whether anyone lay longer than `patience`."""
+@leaf
+def count_falls(robots: Records, active: Bools, down: Bools, waited: Ints, falls: Ints, patience: int) -> bool:
+    """Update who is `down` [W, R], the ticks `waited` [W, R] since giving up, and the `falls` [W]; a dive is none.
+
+    Returns whether anyone has waited longer than `patience`.
+    """
     overdue = False
     for world in range(len(active)):
         for i in range(robots.shape[1] if active[world] else 0):
-            if robots[world, i].motion == Motion.FALLEN:
-                falls[world] += lying[world, i] == 0
-                lying[world, i] += 1
-                overdue |= lying[world, i] > patience
+            robot = robots[world, i]
+            falls[world] += robot.motion == Motion.FALLEN and not down[world, i]
+            down[world, i] = is_down(robot)
+            waited[world, i] = waited[world, i] + 1 if robot.failed_tries >= MAX_TRIES else 0
+            overdue |= waited[world, i] > patience
     return overdue
 
 

@@ -1,5 +1,6 @@
 """A task played on an engine: the one tick loop."""
 
+import math
 from collections.abc import Callable, Sequence
 from itertools import zip_longest
 
@@ -8,9 +9,10 @@ from numpy.typing import ArrayLike
 
 from robosoccer.behavior.avoidance import keep_clear
 from robosoccer.core.arrays import Bools, Floats, Ints
+from robosoccer.core.copies import Copyable
 from robosoccer.core.errors import RobosoccerError, unknown_name
 from robosoccer.core.field import ends
-from robosoccer.core.kernel import kernel
+from robosoccer.core.leaf import leaf
 from robosoccer.core.plugins import load_plugin
 from robosoccer.core.state import TICK, Command, Motion, Placement, Request
 from robosoccer.engines.engine import make_engine
@@ -24,22 +26,30 @@ _TASK_MEMBERS = ("spec", "start", "act", "control", "judge", "observe", "activit
 _OVERLAP = 0.1  # m between two robots' positions within which their legs are inside each other
 
 
-@kernel
+@leaf
 def _pause(active: Bools, deciding: Bools, outcome: Ints) -> bool:
     """Take out of `active` the worlds that are over or wait for a decision. Returns whether any are left."""
+    left = False
     for world in range(len(active)):
         for player in range(deciding.shape[1]):
             deciding[world, player] &= outcome[world] == 0
             active[world] &= outcome[world] == 0 and not deciding[world, player]
-    return bool(active.any())
+        left |= active[world]
+    return left
 
 
-@kernel
-def _anything_to_place(move_ball: Bools, move_robot: Bools) -> bool:
-    return bool(np.count_nonzero(move_ball) + np.count_nonzero(move_robot.ravel()))
+@leaf
+def _anyone(flags: Bools, out: Bools) -> None:
+    """Fill each row of `out` [W, n] with whether any of that row of `flags` is set. NumPy is slow along short rows."""
+    for world in range(len(flags)):
+        found = False
+        for i in range(flags.shape[1]):
+            found |= flags[world, i]
+        for i in range(out.shape[1]):
+            out[world, i] = found
 
 
-@kernel
+@leaf
 def _finite(move_ball: Bools, ball_spot: Floats, move_robot: Bools, robot_spot: Floats) -> bool:
     total = 0.0
     for world in range(len(move_ball)):
@@ -48,7 +58,7 @@ def _finite(move_ball: Bools, ball_spot: Floats, move_robot: Bools, robot_spot: 
         for i in range(move_robot.shape[1]):
             if move_robot[world, i]:
                 total += robot_spot[world, i, 0] + robot_spot[world, i, 1] + robot_spot[world, i, 2]
-    return bool(np.isfinite(total))
+    return math.isfinite(total)
 
 
 def _require_shape(what: str, array: Floats, shape: tuple[int, ...]) -> None:
@@ -57,7 +67,7 @@ def _require_shape(what: str, array: Floats, shape: tuple[int, ...]) -> None:
         raise RobosoccerError(f"game.task: {what} must have shape {shape}, not {np.shape(array)}")
 
 
-@kernel
+@leaf
 def _overlap(poses: Floats) -> tuple[int, int]:
     """Two robots that start on one spot in `poses` [n, R, 3], or (0, 0)."""
     for start in poses:
@@ -85,7 +95,7 @@ def _check_task(task: Task, name: str) -> None:
             raise unknown_name("tally in the task's metric:", tally, tallies)
 
 
-class Match:
+class Match(Copyable):
     """Both sides of a batch of worlds. Side 0 is the task's own, and side 1 its `away`, if it has one."""
 
     def __init__(self, settings: NaoGameSettings, task: Task, engine: str, worlds: int) -> None:
@@ -109,7 +119,8 @@ class Match:
         self._verdict = Verdict(worlds, task.spec)
         self._began: Floats | None = None  # [W] when the last step did; None after a reset
         self._patience = round(settings.get_up_time / TICK)
-        self._lying = np.zeros((worlds, task.spec.robots), np.int64)
+        self._down = np.zeros((worlds, task.spec.robots), bool)
+        self._waited = np.zeros((worlds, task.spec.robots), np.int64)
         self._falls = np.zeros(worlds, np.int64)
 
     def _spec(self, side: int) -> Spec:
@@ -128,9 +139,9 @@ class Match:
         _require_shape("start's ball", placement.ball, (len(worlds), 2))
         _require_room(placement)
         self.engine.place(worlds, seeds, placement)
-        for record in (verdict.deciding, verdict.outcome, verdict.passes, verdict.counts, self._lying, self._falls):
+        for record in (verdict.deciding, verdict.outcome, verdict.passes, verdict.counts, self._down, self._falls):
             record[worlds] = 0
-        self.command.orders[worlds] = 0
+        self.command.orders[worlds] = self._waited[worlds] = 0
         if self._judge(active):
             self._play(active)
         verdict.reward[:] = verdict.terms[:] = 0
@@ -139,7 +150,8 @@ class Match:
     def step(self, actions: Sequence[ArrayLike | None]) -> None:
         """As `Game.step`, with the actions of each side; None for one that has a script."""
         verdict = self._verdict
-        active = np.asarray(verdict.deciding.any(axis=1))
+        active = np.empty(self.worlds, bool)
+        _anyone(verdict.deciding, active.reshape(-1, 1))
         if not active.any():
             raise RobosoccerError("no episode is running; call reset first")
         # Both sides' are checked before either acts, so that a mistake changes nothing.
@@ -168,8 +180,8 @@ class Match:
                 self._let_user_opponents_play()
             keep_clear(state.robots, command.orders, active, self._goals)
             self.engine.step(command, active, self.on_frame)
-            if count_falls(state.robots, active, self._lying, self._falls, self._patience):
-                for world, robot in np.argwhere(self._lying > self._patience).tolist():
+            if count_falls(state.robots, active, self._down, self._waited, self._falls, self._patience):
+                for world, robot in np.argwhere(self._waited > self._patience).tolist():
                     self._verdict.move_robot[world, robot] = True
                     self._verdict.robot_spot[world, robot] = free_spot(state, world, robot, self._goals)
                     self._place()
@@ -180,7 +192,7 @@ class Match:
         self.task.judge(self.state, active, self._verdict)
         if self.on_frame:  # before the referee takes the ball out of the net
             self.on_frame()
-        if _anything_to_place(self._verdict.move_ball, self._verdict.move_robot):
+        if np.count_nonzero(self._verdict.move_ball) or np.count_nonzero(self._verdict.move_robot):
             self._place()
         return _pause(active, self._verdict.deciding, self._verdict.outcome)
 
@@ -190,13 +202,15 @@ class Match:
             raise RobosoccerError("game.task: judge placed a robot or the ball at NaN or infinity")
         self.engine.move_robots(verdict.move_robot, verdict.robot_spot)
         self.engine.move_balls(verdict.move_ball, verdict.ball_spot)
-        self._lying[verdict.move_robot] = 0
+        self._waited[verdict.move_robot] = 0
         verdict.move_ball[:] = verdict.move_robot[:] = False
 
     def _deciding(self, side: int) -> Bools:
         if side == 0:
             return self._verdict.deciding.copy()
-        return np.repeat(self._verdict.deciding.any(axis=1, keepdims=True), self.specs[side].players, axis=1)
+        deciding = np.empty((self.worlds, self.specs[side].players), bool)
+        _anyone(self._verdict.deciding, deciding)
+        return deciding
 
     def turn(self, index: int) -> Turn:
         """What one side sees, and what it earned in the last step."""
@@ -211,7 +225,7 @@ class Match:
             observation=observation,
             deciding=self._deciding(index),
             reward=reward,
-            team_reward=terms.sum(axis=1),
+            team_reward=np.einsum("wt->w", terms),
             terms=terms,
             elapsed=np.zeros(self.worlds) if self._began is None else time - self._began,
             outcome=verdict.outcome.copy(),

@@ -48,7 +48,7 @@ class NaoGameSettings(GameSettings):
     engines = ("bullet", "planar")
 
     get_up_time: Annotated[float, Field(ge=0.0, le=60.0)] = 5.0
-    """Seconds that a fallen robot lies before the referee stands it up."""
+    """Seconds that a robot lies, after two failed tries at getting up, before the referee stands it up."""
     calibration: Source = ""
     """A file from `robosoccer calibrate`, for the planar engine to use in place of the installed one."""
     opponents: Plugin = ""

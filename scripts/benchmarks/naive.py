@@ -14,26 +14,25 @@ from unittest import mock
 
 from make_robot import UPPER_BODY_MOTOR, rigid_upper_body, urdf
 
-from robosoccer.core import nao
 from robosoccer.core.arrays import Floats
-from robosoccer.engines.bullet import engine, world
+from robosoccer.engines.bullet import engine, simulation
 from robosoccer.engines.bullet.client import pybullet
 from robosoccer.engines.gait import FRAME
 
 RATE, ITERATIONS = 240, 50
 _STEPS_PER_FRAME = (5, 5, 5, 5, 4)
 assert sum(_STEPS_PER_FRAME) == round(len(_STEPS_PER_FRAME) * FRAME * RATE)
-_GAIN = world.STEPS_PER_FRAME / FRAME / RATE  # the share of a joint's error closed in a step: as stiff as ours
-_MOTORS = [*nao.LEG_MOTORS * 2, *[UPPER_BODY_MOTOR] * 12]
+_GAIN = simulation.STEPS_PER_FRAME / FRAME / RATE  # the share of a joint's error closed in a step: as stiff as ours
+_TORQUES = [*simulation.TORQUES, *[UPPER_BODY_MOTOR.torque] * 12]
 _MODEL = urdf(moving_upper_body=True)
 
 
-class NaiveWorld(world.World):
+class NaiveSimulation(simulation.Simulation):
     def __init__(self, *arguments: Any, calls_every_step: bool) -> None:
         with tempfile.TemporaryDirectory() as folder:
             model = Path(folder, "nao.urdf")
             model.write_text(_MODEL, encoding="utf-8")
-            with mock.patch.object(world, "asset", return_value=model):
+            with mock.patch.object(simulation, "asset", return_value=model):
                 super().__init__(*arguments)
         self._call(pybullet.setPhysicsEngineParameter, fixedTimeStep=1 / RATE, numSolverIterations=ITERATIONS)
         # The gait steers by the whole upper body's centre of mass, which is no longer the base link's.
@@ -64,19 +63,19 @@ class NaiveWorld(world.World):
 
     def _command_joints(self) -> None:
         for body, angles in zip(self.robots, self._targets, strict=True):
-            for joint, (angle, motor) in enumerate(zip(angles, _MOTORS, strict=True)):
+            for joint, (angle, torque) in enumerate(zip(angles, _TORQUES, strict=True)):
                 pybullet.getJointState(body, joint, self.client)
                 pybullet.setJointMotorControl2(
                     body,
                     joint,
                     pybullet.POSITION_CONTROL,
                     angle,
-                    force=motor.torque,
+                    force=torque,
                     positionGain=_GAIN,
                     physicsClientId=self.client,
                 )
 
 
 def naive_physics(calls_every_step: bool) -> AbstractContextManager[Any]:
-    """Inside this block, episodes that begin on the bullet engine get a `NaiveWorld`."""
-    return mock.patch.object(engine, "World", partial(NaiveWorld, calls_every_step=calls_every_step))
+    """Inside this block, episodes that begin on the bullet engine get a `NaiveSimulation`."""
+    return mock.patch.object(engine, "Simulation", partial(NaiveSimulation, calls_every_step=calls_every_step))

@@ -1,34 +1,12 @@
-import shutil
-
 import pytest
 
+from robosoccer.engines.fitting.fingerprint import differences, fingerprint
 from robosoccer.engines.fitting.fit import fit_planar
-from robosoccer.engines.planar import calibration
-from robosoccer.engines.planar.calibration import physics_hash, stored_calibration
+from robosoccer.engines.planar.calibration import stored_calibration
 
 
 def test_the_stored_fit_is_for_todays_robot_and_physics():
-    assert stored_calibration().physics == physics_hash(), "stale: run `robosoccer calibrate`"
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "stale"),
-    [
-        ("_SOLVER_ITERATIONS = 15", "_SOLVER_ITERATIONS = 16", True),
-        ("spinningFriction", "contactDamping", True),
-        ("# Two separate", "# Some separate", False),
-        ("\nclass ", '\n"""Words."""\nclass ', False),
-    ],
-)
-def test_the_hash_follows_the_physics_and_not_the_comments(tmp_path, monkeypatch, old, new, stale):
-    today = physics_hash()
-    for folder in ("core", "engines"):
-        shutil.copytree(calibration._PACKAGE / folder, tmp_path / folder)
-    world = tmp_path / "engines" / "bullet" / "world.py"
-    assert old in world.read_text()
-    world.write_text(world.read_text().replace(old, new))
-    monkeypatch.setattr(calibration, "_PACKAGE", tmp_path)
-    assert (physics_hash() != today) == stale
+    assert differences(stored_calibration().physics, fingerprint()) == [], "stale: see docs/robot.md"
 
 
 def test_a_small_fresh_fit_comes_out_near_the_stored_one():

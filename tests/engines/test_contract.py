@@ -5,7 +5,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from robosoccer.core.state import TICK, Command, Motion, Placement
+from robosoccer.core.state import TICK, Command, Motion, Placement, Request
 from robosoccer.engines import gait
 from robosoccer.engines.engine import make_engine
 
@@ -108,18 +108,83 @@ def test_a_post_sends_the_ball_back(rink, end):
     assert game.state.ball[0, 0] * end < 4.42
 
 
-def test_robots_that_walk_into_each_other_topple_and_can_be_stood_up(rink):
+def test_a_hard_bump_topples_and_the_fallen_get_up_and_walk_on(rink):
     game = rink((0, 0, 0), (0.5, 0, np.pi))
     game.command.walk[0, :, 0] = gait.MAX_FORWARD
     assert game.run(10, until=lambda: (game.state.motion == Motion.FALLEN).any())
     fallen = int(game.state.motion[0].argmax())
     game.command.walk[:] = 0
-    game.run(1)
-    assert game.state.motion[0, fallen] == Motion.FALLEN
-    game.engine.move_robots(np.arange(2)[None] == fallen, np.tile([2.0, 2.0, 0.0], (1, 2, 1)))
-    game.command.walk[0, fallen, 0] = 0.2
+    assert game.run(2.5, until=lambda: game.state.motion[0, fallen] == Motion.GETTING_UP)
+    assert game.run(9, until=lambda: (game.state.motion == Motion.STANDING).all())
+    before = game.state.robots["position"][0, fallen]
+    game.command.walk[0, fallen, 0] = -0.15
     game.run(2)
-    assert game.state.poses[0, fallen, :2] == pytest.approx((2.35, 2), abs=0.1)
+    assert abs(game.state.robots["position"][0, fallen] - before) == pytest.approx(0.24, abs=0.08)
+
+
+def test_the_referee_can_stand_up_a_robot_and_place_the_ball_in_mid_episode(rink):
+    game = rink((0, 0, 0), velocity=(1, 0))
+    game.command.request[:] = Request.DIVE_LEFT
+    game.run(1)
+    game.engine.move_robots(np.ones((1, 1), bool), np.array([[[2.0, 2.0, 0.0]]]))
+    game.engine.move_balls(np.ones(1, bool), np.array([[-1.0, 1.0]]))
+    game.command.request[:], game.command.walk[0, 0, 0] = Request.WALK, 0.2
+    game.run(2)
+    assert game.state.poses[0, 0, :2] == pytest.approx((2.35, 2), abs=0.1)
+    assert game.state.ball[0] == pytest.approx((-1, 1), abs=0.002)
+
+
+@pytest.mark.parametrize(
+    ("request_", "offset", "stopped"),
+    [
+        (Request.WALK, 0.17, False),
+        (Request.BLOCK, 0.15, True),
+        (Request.BLOCK, 0.5, False),
+        (Request.DIVE_LEFT, 0.5, True),
+        (Request.DIVE_RIGHT, -0.5, True),
+        (Request.DIVE_RIGHT, 0.5, False),
+    ],
+)
+def test_a_save_stops_what_it_reaches_and_takes_its_time(rink, request_, offset, stopped):
+    game = rink((0, 0, 0), ball=(0.926, offset), velocity=(-1.445, 0))  # it passes at 1.2 m/s after 0.7 s
+    game.command.request[:] = request_
+    game.run(1)
+    game.command.request[:] = Request.WALK
+    game.run(1.2)
+    assert (game.state.ball[0, 0] > -0.4) == stopped
+    assert (game.state.motion[0, 0] == Motion.STANDING) == (request_ == Request.WALK)
+    assert game.run(3, until=lambda: game.state.motion[0, 0] == Motion.STANDING)
+
+
+@pytest.mark.parametrize(("roll", "aim", "velocity"), [(0.6, 0.0, (0, 0)), (1.4, -0.6, (0, 0)), (1.0, 0.0, (0, 0.25))])
+def test_a_quick_kick_leaves_soon_and_goes_where_it_is_aimed(rink, roll, aim, velocity):
+    game = rink((-0.3, 0, 0), ball=(0, 0), velocity=velocity)
+    game.command.orders[0, 0] = 0j, 0.0, roll, aim, Request.QUICK_KICK
+    assert game.run(2.2, until=lambda: game.state.kicks[0, 0] == 1)
+    game.command.orders[:] = 0
+    game.run(3.5)
+    way = game.state.balls["position"][0] - 1j * velocity[1] ** 2 / 0.7
+    assert abs(way) == pytest.approx(roll, rel=0.45)
+    assert np.angle(way) == pytest.approx(aim, abs=0.2)
+
+
+def test_an_order_given_while_a_robot_is_not_listening_changes_nothing(rink):
+    def end(whim):
+        game = rink((0, 0, 0))
+        for _ in range(20):
+            game.command.walk[0, 0] = (0.2, 0, 0.3) if game.state.robots["listening"][0, 0] else whim
+            game.run(TICK)
+        return game.state.poses.tolist()
+
+    assert end((0.2, 0, 0.3)) == end((-0.1, 0.1, -1))
+
+
+@pytest.mark.parametrize("nearer", [0, 1])
+def test_on_the_twin_a_shared_touch_goes_to_the_nearer_robot_whatever_its_index(nearer):
+    poses = [(-0.125, 0.05, 0), (0.135, 0.05, np.pi)]
+    game = Rink(make_engine("planar", 1, 2, ()), poses[:: 1 - 2 * nearer], (0, 0), (0, 0))
+    game.run(TICK)
+    assert game.state.touched.all() and game.state.last_touch[0] == nearer
 
 
 def test_a_scramble_repeats_bit_for_bit_after_another_that_stopped_in_mid_kick(rink):

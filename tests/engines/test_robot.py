@@ -14,7 +14,7 @@ from robosoccer.core.state import Command, Motion, Placement
 from robosoccer.engines.bullet.client import pybullet
 from robosoccer.engines.bullet.engine import BulletEngine
 from robosoccer.engines.bullet.legs import reach
-from robosoccer.engines.bullet.world import World
+from robosoccer.engines.bullet.simulation import Simulation
 from robosoccer.engines.fitting.drills import TOP_SPEEDS
 
 ROOT = Path(__file__).parents[2]
@@ -22,7 +22,7 @@ ROOT = Path(__file__).parents[2]
 
 @pytest.fixture(scope="module")
 def world():
-    return World(1, ())
+    return Simulation(1, ())
 
 
 def test_the_stored_model_is_what_its_script_makes():
@@ -57,7 +57,7 @@ def walk_up_and_kick(seconds, torso_mass=None):
     engine, command, samples = BulletEngine(1, 1, ()), Command(1, 1), []
     engine.place(np.arange(1), np.arange(1), Placement(np.zeros((1, 1, 3)), np.array([[0.6, 0.1]])))
     command.kick[:] = 4.0
-    robot, client = engine._worlds[0].robots[0], engine._worlds[0].client
+    robot, client = engine.simulations[0].robots[0], engine.simulations[0].client
     if torso_mass:
         pybullet.changeDynamics(robot, -1, mass=torso_mass, physicsClientId=client)
 
@@ -95,6 +95,6 @@ def test_stopping_and_starting_does_not_rock_the_robot():
 
 
 def test_pybullet_prints_nothing():
-    code = "from robosoccer.engines.bullet.world import World; World(1, (4.5,)).advance(True)"
+    code = "from robosoccer.engines.bullet.simulation import Simulation; Simulation(1, (4.5,)).advance(True)"
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)
     assert result.stdout + result.stderr == b""

@@ -6,6 +6,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from robosoccer.core.errors import RobosoccerError
+
 __all__ = ["pybullet", "silenced"]
 
 _C_LIBRARY = ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None)
@@ -30,5 +32,10 @@ def silenced() -> Iterator[None]:
         os.close(nowhere)
 
 
-with silenced():
-    import pybullet
+try:
+    with silenced():
+        import pybullet
+except ImportError as error:  # the details went to the silenced stream
+    raise RobosoccerError(
+        f"cannot import pybullet ({error}); with NumPy 2 it must be 3.2.7 or later, or built from source"
+    ) from error

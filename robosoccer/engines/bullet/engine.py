@@ -5,36 +5,49 @@ from collections.abc import Callable
 import numpy as np
 
 from robosoccer.core.arrays import Bools, Floats, Ints, Records
+from robosoccer.core.copies import Copyable
 from robosoccer.core.nao import JOINTS
 from robosoccer.core.state import TICK, Bodies, Command, Motion, Placement, State
+from robosoccer.engines.bullet.control import drive, locate
+from robosoccer.engines.bullet.keyframes import Motions, stored_motions, tracks_of
+from robosoccer.engines.bullet.simulation import Simulation
+from robosoccer.engines.bullet.torso import lie
 from robosoccer.engines.bullet.tuning import TUNING, Tuning
-from robosoccer.engines.bullet.walk import BALANCE, drive, locate, stand_still
-from robosoccer.engines.bullet.world import World
+from robosoccer.engines.bullet.walk import BALANCE, stand_still
 from robosoccer.engines.footsteps import STRIDE
 from robosoccer.engines.gait import FRAME, FRAMES_PER_TICK
 
 _REACH = 0.6  # m from a robot's position to its farthest part, even lying down
 
 
-class BulletEngine:
-    def __init__(self, worlds: int, robots: int, goal_lines: tuple[float, ...], tuning: Tuning = TUNING) -> None:
+class BulletEngine(Copyable):
+    def __init__(
+        self,
+        worlds: int,
+        robots: int,
+        goal_lines: tuple[float, ...],
+        tuning: Tuning = TUNING,
+        motions: Motions | None = None,
+    ) -> None:
         self.state = State(worlds, robots)
         self.strides: Records = np.zeros((worlds, robots), STRIDE)
         self._goal_lines, self._tuning, self._tuning_record = goal_lines, tuning, tuning.record()
-        self._worlds: dict[int, World] = {}
+        self.simulations: dict[int, Simulation] = {}
         self._balances = np.zeros((worlds, robots), BALANCE)
         self._sensed = np.zeros((worlds, robots, 10))
         self._targets = np.zeros((worlds, robots, len(JOINTS)))
         self._frames = [0] * worlds
+        stand_still(self.strides[0], self._balances[0], 0, self._tuning_record, self._targets[0, 0])
+        self._tracks = tracks_of(motions or stored_motions(), self._targets[0, 0])
 
     def place(self, worlds: Ints, seeds: Ints, placement: Placement) -> None:
         state = self.state
         for row, world in enumerate(worlds.tolist()):
-            if world in self._worlds:
-                self._worlds[world].close()
-            self._worlds[world] = World(state.robots.shape[1], self._goal_lines)
+            if world in self.simulations:
+                self.simulations[world].close()
+            self.simulations[world] = Simulation(state.robots.shape[1], self._goal_lines)
             velocity = np.zeros(2) if placement.ball_velocity is None else placement.ball_velocity[row]
-            self._worlds[world].place_ball(placement.ball[row], velocity)
+            self.simulations[world].place_ball(placement.ball[row], velocity)
             state.robots[world] = 0
             for robot, pose in enumerate(placement.poses[row]):
                 self._stand_up(world, robot, pose)
@@ -47,24 +60,25 @@ class BulletEngine:
 
     def move_balls(self, moved: Bools, spots: Floats) -> None:
         for world in np.flatnonzero(moved).tolist():
-            self._worlds[world].place_ball(spots[world], np.zeros(2))
+            self.simulations[world].place_ball(spots[world], np.zeros(2))
             self.state.balls[world] = complex(*spots[world]), 0j, -1
 
     def _stand_up(self, world: int, robot: int, pose: Floats) -> None:
         angles = self._targets[world, robot]
         stand_still(self.strides[world], self._balances[world], robot, self._tuning_record, angles)
-        self._worlds[world].place_robot(robot, pose, angles, self._tuning)
-        self._worlds[world].sense(self._sensed[world])
+        self.simulations[world].place_robot(robot, pose, angles, self._tuning)
+        self.simulations[world].sense(self._sensed[world])
         self.state.poses[world, robot], self.state.velocities[world, robot] = pose, 0
-        self.state.robots["facing"][world, robot] = np.exp(1j * pose[2])
-        self.state.motion[world, robot] = Motion.STANDING
+        record = self.state.robots[world, robot]
+        record["facing"], record["motion"] = np.exp(1j * pose[2]), Motion.STANDING
+        record["failed_tries"], record["listening"] = 0, True
 
     def step(self, command: Command, active: Bools, on_frame: Callable[[], None] | None = None) -> None:
         for world in np.flatnonzero(active).tolist():
             self._tick(world, command.orders[world], on_frame)
 
     def _tick(self, world: int, orders: Records, on_frame: Callable[[], None] | None) -> None:
-        state, physics = self.state, self._worlds[world]
+        state, physics = self.state, self.simulations[world]
         robots, strides, balances = state.robots[world], self.strides[world], self._balances[world]
         sensed, targets = self._sensed[world], self._targets[world]
         before = state.poses[world].copy()
@@ -74,11 +88,12 @@ class BulletEngine:
         for frame in range(FRAMES_PER_TICK):
             if on_frame and frame:
                 on_frame()
-            drive(robots, strides, balances, orders, self._tuning_record, sensed, ball, targets)
+            drive(robots, strides, balances, orders, self._tuning_record, self._tracks, sensed, ball, velocity, targets)
             physics.actuate(targets)
             for robot in physics.advance(in_reach):
                 state.touched[world, robot], state.last_touch[world] = True, robot
-            ball = physics.sense(sensed)
+            was, ball = ball, physics.sense(sensed)
+            velocity = (ball - was) / FRAME
             locate(robots, strides, balances, sensed)
             self._frames[world] += 1
         state.balls[world] = ball, physics.ball_velocity(), state.last_touch[world]
@@ -87,14 +102,18 @@ class BulletEngine:
         state.velocities[world] = moved / TICK
         state.time[world] += TICK
 
+    def lie(self, world: int, robot: int) -> int:
+        """The Lie that a robot is in."""
+        return lie(self._sensed[world, robot], self.strides[world, robot])
+
     def bodies(self, world: int) -> Bodies:
-        physics = self._worlds[world]
+        physics = self.simulations[world]
         ball, orientation = physics.ball_pose()
         return Bodies(
             self._frames[world] * FRAME, self.state.poses[world].copy(), ball, *physics.posture(), orientation
         )
 
     def close(self) -> None:
-        for physics in self._worlds.values():
+        for physics in self.simulations.values():
             physics.close()
-        self._worlds.clear()
+        self.simulations.clear()

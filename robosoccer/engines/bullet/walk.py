@@ -9,22 +9,24 @@ import math
 import numpy as np
 
 from robosoccer.core.arrays import Floats, Record, Records
-from robosoccer.core.field import BALL_RADIUS
-from robosoccer.core.geometry import clip, ease, unit, wrap
+from robosoccer.core.geometry import ease, unit
 from robosoccer.core.kernel import kernel
-from robosoccer.core.nao import ANKLE_HEIGHT, HIP_Y, TOE
-from robosoccer.core.state import Motion
+from robosoccer.core.nao import ANKLE_HEIGHT, HIP_Y
 from robosoccer.engines.bullet.legs import reach
-from robosoccer.engines.footsteps import Step, both_feet_down, footstep, motion, next_step, stance, stand, swing
-from robosoccer.engines.gait import FRAME, KICK_TIME, STEP_TIME, STRIKE_FRAME
+from robosoccer.engines.bullet.torso import attitude
+from robosoccer.engines.footsteps import (
+    Step,
+    both_feet_down,
+    footstep,
+    is_kick,
+    kick_swing,
+    stand,
+    strike_frame,
+    swing,
+)
+from robosoccer.engines.gait import FRAME, KICK_TIME, QUICK_KICK_TIME, STEP_TIME
 
 _KICK_LIFT = 0.028  # m
-_KICK_PEAK = 0.2668  # s into the step at which the foot is fastest
-_KICK_LEAD = 0.009  # m before the ball at which it is
-_BACKSWING, _BACKSWING_PER_SPEED = 0.014, 0.02  # m, s
-
-_CHEST_ABOVE_HIPS = 0.14  # m, to the upper body's centre of mass, which is what PyBullet reports
-_FALLEN_HEIGHT = 0.25  # m, of the same
 
 BALANCE = np.dtype(
     [
@@ -51,9 +53,11 @@ def stand_still(strides: Records, balances: Records, robot: int, tunings: Record
 
 
 @kernel
-def _plan_pressure(balance: Record, stride: Record, tuning: Record) -> None:
+def plan_pressure(balance: Record, stride: Record, tuning: Record) -> None:
     rate = math.sqrt(9.81 / tuning.pendulum)
     next_duration = KICK_TIME if stride.step == Step.PLANT else STEP_TIME
+    if stride.step == Step.QUICK_PLANT:
+        next_duration = QUICK_KICK_TIME
     if stride.step == Step.REST:
         target = (stride.support + stride.landing) / 2
     else:
@@ -72,54 +76,22 @@ def _plan_pressure(balance: Record, stride: Record, tuning: Record) -> None:
 @kernel
 def _moving_foot(stride: Record, tuning: Record) -> tuple[complex, float, float]:
     """Its position, height and yaw."""
-    position, yaw = swing(stride, stride.frame)
     done = stride.frame / stride.frames
-    if stride.step != Step.KICK:
-        lift = 0.0 if both_feet_down(stride) else tuning.lift
-        return position, lift * abs(math.sin(math.pi * done)) ** tuning.lift_shape, yaw
-    # Draw back, swing through the ball on half a sine wave, and return.
-    time, backswing = stride.frame * FRAME, _BACKSWING + _BACKSWING_PER_SPEED * stride.foot_speed
-    half = math.pi / 2 * backswing / stride.foot_speed
-    ahead = stride.strike.real - TOE - BALL_RADIUS - _KICK_LEAD
-    ahead += backswing * math.sin(math.pi / 2 * clip((time - _KICK_PEAK) / half, -1.0, 1.0))
-    position = stride.landing + unit(stride.landing_yaw) * complex(ahead, stride.strike.imag - stride.side * HIP_Y)
-    position += (1 - ease(time / max(_KICK_PEAK - half, 0.1))) * (stride.lift_off - position)
-    returned = ease((time - _KICK_PEAK - half) / max(0.95 * stride.frames * FRAME - _KICK_PEAK - half, 0.05))
-    position += returned * (stride.landing - position)
-    return position, _KICK_LIFT * min(ease(done / 0.3), ease((1 - done) / 0.3)), yaw
+    if is_kick(stride):
+        position, yaw = kick_swing(stride, stride.frame)
+        return position, _KICK_LIFT * min(ease(done / 0.3), ease((1 - done) / 0.3)), yaw
+    position, yaw = swing(stride, stride.frame)
+    lift = 0.0 if both_feet_down(stride) else tuning.lift
+    return position, lift * abs(math.sin(math.pi * done)) ** tuning.lift_shape, yaw
 
 
 @kernel
-def _attitude(sensed: Floats) -> tuple[float, float, float]:
-    """Roll and pitch (as sines), and yaw."""
-    x, y, z, w = sensed[3], sensed[4], sensed[5], sensed[6]
-    return 2 * (w * x + y * z), 2 * (w * y - x * z), math.atan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z))
-
-
-@kernel
-def locate(robots: Records, strides: Records, balances: Records, sensed: Floats) -> None:
-    """Update each robot's pose and motion from `sensed` [R, 10]: chest position, quaternion and angular velocity."""
-    for i in range(len(robots)):
-        robot, stride, balance = robots[i], strides[i], balances[i]
-        roll, pitch, yaw = _attitude(sensed[i])
-        robot.position = complex(sensed[i, 0], sensed[i, 1])
-        if robot.motion == Motion.FALLEN or sensed[i, 2] < _FALLEN_HEIGHT:
-            robot.motion = Motion.FALLEN
-            continue
-        centre, centre_yaw = stance(stride)
-        robot.position -= _CHEST_ABOVE_HIPS * complex(pitch, -roll) * unit(yaw)
-        robot.position += (centre - balance.torso) * unit(yaw - balance.yaw)
-        robot.heading = wrap(yaw + centre_yaw - balance.yaw)
-        robot.facing = unit(robot.heading)
-        robot.motion = motion(stride)
-
-
-@kernel
-def _drive(robot: Record, stride: Record, balance: Record, tuning: Record, sensed: Floats, targets: Floats) -> None:
-    roll, pitch, yaw = _attitude(sensed)
+def walk(robot: Record, stride: Record, balance: Record, tuning: Record, sensed: Floats, targets: Floats) -> None:
+    """Fill `targets` [12] for the next frame of the step."""
+    roll, pitch, yaw = attitude(sensed)
     balance.gyro += (complex(sensed[7], sensed[8]) * unit(-yaw) - balance.gyro) * (1 - tuning.gyro_memory)
     stride.frame += 1
-    if stride.step == Step.KICK and stride.frame == STRIKE_FRAME:
+    if is_kick(stride) and stride.frame == strike_frame(stride):
         robot.kicks += 1
 
     growth, lead = math.exp(FRAME * math.sqrt(9.81 / tuning.pendulum)), balance.capture - balance.pressure
@@ -149,25 +121,3 @@ def _drive(robot: Record, stride: Record, balance: Record, tuning: Record, sense
             reach(angles, side, ankle, ANKLE_HEIGHT - tuning.hip_height + height, toe_out)
             angles[4] -= tuning.swing_pitch * pitch
             angles[5] -= tuning.swing_roll * roll
-
-
-@kernel
-def drive(
-    robots: Records,
-    strides: Records,
-    balances: Records,
-    orders: Records,
-    tunings: Records,
-    sensed: Floats,
-    ball: complex,
-    targets: Floats,
-) -> None:
-    """Fill `targets` [R, 12] for the next frame. A fallen robot keeps its last ones, and so lies still."""
-    for i in range(len(robots)):
-        robot, stride = robots[i], strides[i]
-        if robot.motion == Motion.FALLEN:
-            continue
-        if stride.frame == stride.frames:
-            next_step(stride, orders[i], robot.position, robot.heading, ball)
-            _plan_pressure(balances[i], stride, tunings[0])
-        _drive(robot, stride, balances[i], tunings[0], sensed[i], targets[i])

@@ -1,104 +1,166 @@
 """Runs the drills on the bullet engine, and finds the planar parameters that reproduce them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import closing
 from typing import Any
 
 import numpy as np
 from scipy import optimize
 
+from robosoccer.core.field import stopping_place
 from robosoccer.core.state import TICK, Motion
 from robosoccer.engines.bullet.engine import BulletEngine
 from robosoccer.engines.fitting import drills
+from robosoccer.engines.fitting.clips import ClipRecorder, shove_over
 from robosoccer.engines.fitting.drills import Drill, Trace, run_drill, run_one_by_one
+from robosoccer.engines.fitting.fingerprint import fingerprint
 from robosoccer.engines.fitting.slip import fit_slip
-from robosoccer.engines.planar.calibration import KICK_RANGES, Calibration, physics_hash
+from robosoccer.engines.footsteps import stance
+from robosoccer.engines.planar.calibration import KICK_RANGES, QUICK_KICK_RANGES, Calibration
 from robosoccer.engines.planar.engine import PlanarEngine
 
 # Trials of each kind in a full fit.
-TRIALS = {"walks": 80, "kicks": 390, "rebounds": 200, "dribbles": 200, "posts": 60, "bumps": 100}
+TRIALS = {
+    "walks": 80,
+    "kicks": 390,
+    "quick_kicks": 300,
+    "shoves": 100,
+    "blocks": 100,
+    "dives": 160,
+    "rebounds": 300,
+    "dribbles": 200,
+    "posts": 60,
+    "bumps": 200,
+    "trips": 50,
+}
+_FEWEST = 26  # trials, so that every range and clip turns up
+# The parameters that are found by search: a first guess, a first step, and the highest that makes sense.
+_GUESSES = {
+    "foot_rebound": (0.2, 0.1, 1.0),
+    "foot_push": (1.1, 0.2, 2.5),
+    "foot_drag": (0.1, 0.1, 1.0),
+    "body_rebound": (0.1, 0.1, 1.0),
+    "body_push": (1.0, 0.2, 2.5),
+    "body_drag": (0.2, 0.1, 1.0),
+    "rebound_spread": (0.1, 0.1, 1.0),
+    "post_rebound": (0.3, 0.2, 1.0),
+    "half_depth": (0.09, 0.015, 0.2),
+    "half_breadth": (0.13, 0.015, 0.2),
+    "topple_chance": (0.1, 0.1, 2.5),
+    "topple_power": (1.5, 0.5, 4.0),
+    "trip_chance": (0.05, 0.1, 2.5),
+}
+_REPEATS, _EVALUATIONS = 4, 20  # planar runs of each trial; tries for each parameter
+_FALL = 0.3  # m that a fall on one engine alone counts as
+_WEAKEST_KICK = 0.2  # m/s
 _SKID_TICKS = 4  # after a kick, before the ball surely rolls
 
 
-def _fit_kicks(drill: Drill, trace: Trace) -> dict[str, Any]:
+def _strikes(drill: Drill, trace: Trace) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
+    """For each clean kick the range asked for, and the ball's velocity before and after; and the ball's slowing.
+
+    The velocities are along the kicking foot, and mirrored to the left one.
+    """
     struck = (trace.robots["kicks"][:, :, 0] > 0).argmax(axis=1)
-    trials = np.flatnonzero((struck > 0) & (struck + _SKID_TICKS + 5 < trace.balls.shape[1]))
+    trials = np.flatnonzero((struck > 0) & (struck + _SKID_TICKS + 2 < trace.balls.shape[1]))
     struck = struck[trials]
-    robot, spot = trace.robots[trials, struck - 1, 0], trace.balls["position"][trials, struck - 1]
-    rolling, later = trace.balls[trials, struck + _SKID_TICKS], trace.balls[trials, struck + _SKID_TICKS + 5]
-    slowing = np.median(abs(rolling["velocity"]) - abs(later["velocity"])) / (5 * TICK)
+    robot, stride, before = (
+        trace.robots[trials, struck, 0],
+        trace.strides[trials, struck, 0],
+        trace.balls[trials, struck - 1],
+    )
+    rolling, later = trace.balls[trials, struck + _SKID_TICKS], trace.balls[trials, struck + _SKID_TICKS + 2]
+    slowing = float(np.median(abs(rolling["velocity"]) - abs(later["velocity"])) / (2 * TICK))
     # The speed at which a ball that rolled from the start would have gone equally far.
-    speed = np.sqrt(abs(rolling["velocity"]) ** 2 + 2 * slowing * abs(rolling["position"] - spot))
-    by_range = [speed[drill.kick[trials, 0] == asked] for asked in KICK_RANGES]
-    side = np.sign(((spot - robot["position"]) / robot["facing"]).imag)
-    off_line = side * np.angle(rolling["velocity"] / robot["facing"])
-    return {
-        "ball_slowing": slowing,
-        "kick_speeds": [speeds.mean() for speeds in by_range],
-        "kick_speed_spreads": [speeds.std() for speeds in by_range],
-        "kick_bias": off_line.mean(),
-        "kick_aim_spread": off_line.std(),
-    }
+    speed = np.sqrt(abs(rolling["velocity"]) ** 2 + 2 * slowing * abs(rolling["position"] - before["position"]))
+    line = robot["facing"] * np.exp(1j * (stride["landing_yaw"] - [stance(one)[1] for one in stride]))
+    velocities = np.array([before["velocity"], speed * np.exp(1j * np.angle(rolling["velocity"]))]) / line
+    velocities.imag *= stride["side"]
+    hit = velocities[1].real > _WEAKEST_KICK  # a miss is the twin's to find by geometry
+    return drill.orders["kick"][trials[hit], 0], velocities[0, hit], velocities[1, hit], slowing
 
 
-def _fit_bumps(trace: Trace) -> dict[str, Any]:
-    distance = abs(trace.robots["position"][:, :, 0] - trace.robots["position"][:, :, 1])
-    fallen = trace.robots["motion"] == Motion.FALLEN
-    # Contact shows as the moment at which the standing robot is first shoved.
-    shoved = abs(trace.robots["position"][:, :, 1] - trace.robots["position"][:, :1, 1]) > 0.01
-    met = shoved.any(axis=1)
-    contact = np.median(distance[met, shoved[met].argmax(axis=1)])
-    upright_ticks = (np.logical_or.accumulate(shoved, axis=1)[..., None] & ~fallen).sum()
-    return {"contact_distance": contact, "topple_chance": fallen[:, -1].sum() / upright_ticks}
+def _fit_kicks(full: tuple[Drill, Trace], quick: tuple[Drill, Trace]) -> dict[str, Any]:
+    asked, before, after, _ = strikes = _strikes(*quick)
+    by_range = asked[:, None] == QUICK_KICK_RANGES
+    along = np.linalg.lstsq(np.column_stack([before.real, by_range]), after.real)[0][0]
+    across = np.linalg.lstsq(np.column_stack([before.imag, by_range]), after.imag)[0][0]
+    fit: dict[str, Any] = {"kick_carry": (along, across)}
+    for name, ranges, (asked, before, after, slowing) in (
+        ("quick_kick", QUICK_KICK_RANGES, strikes),
+        ("kick", KICK_RANGES, _strikes(*full)),
+    ):
+        after = after - along * before.real - 1j * across * before.imag
+        speeds = [abs(after[asked == roll]) for roll in ranges]
+        fit[name] = [[one.mean() for one in speeds], [one.std() for one in speeds]]
+        fit[f"{name}_aim"], fit["ball_slowing"] = (np.angle(after).mean(), np.angle(after).std()), slowing
+    return fit
 
 
-def _energy_distance(truth: np.ndarray, first: np.ndarray, second: np.ndarray) -> float:
-    """Least when two planar runs scatter round the bullet result as they do round each other, so it fits spread too."""
-    return float(np.mean(abs(first - truth) + abs(second - truth) - abs(first - second)))
+def resting_places(trace: Trace) -> np.ndarray:
+    """[n, 1] where the ball stops."""
+    return np.asarray(stopping_place(trace.balls["position"][:, -1:], trace.balls["velocity"][:, -1:]))
 
 
-def _fit_touches(fit: Calibration, guesses: dict[str, float], results: list[tuple[Drill, Trace]]) -> Calibration:
-    """Adjust the parameters in `guesses` until the planar ball comes to rest where the bullet one does."""
+def places_and_falls(trace: Trace) -> np.ndarray:
+    """[n, 2 R] where each robot ends, and a distance that stands for its fall."""
+    return np.hstack([trace.robots["position"][:, -1], _FALL * (trace.robots["motion"] == Motion.FALLEN).any(axis=1)])
 
-    def resting_place(trace: Trace) -> np.ndarray:
-        last = trace.balls[:, -1]
-        return last["position"] + last["velocity"] * abs(last["velocity"]) / (2 * fit.ball_slowing)
+
+def _tuned(
+    fit: Calibration, names: Sequence[str], outcome: Callable[[Trace], np.ndarray], *results: tuple[Drill, Trace]
+) -> Calibration:
+    """Adjust the parameters with these `names` until the planar drills have the `outcome` of the bullet ones.
+
+    The energy distance is least when planar runs scatter round the truth as they do round each other, so it fits
+    spreads and chances too.
+    """
+    truths = [outcome(trace) for _, trace in results]
+    repeated = [drill.only(np.tile(np.arange(len(drill.cues)), _REPEATS)) for drill, _ in results]
 
     def changed(values: np.ndarray) -> Calibration:
-        return fit.model_copy(update=dict(zip(guesses, values.tolist(), strict=True)))
+        return fit.model_copy(update=dict(zip(names, values.tolist(), strict=True)))
 
-    def mismatch(values: np.ndarray) -> float:
+    def energy_distance(values: np.ndarray) -> float:
         total = 0.0
-        for drill, truth in results:
-            engine = PlanarEngine(len(drill.walk), 1, (drills.GOAL_LINE,), changed(values))
-            runs = (resting_place(run_drill(drill, engine, seed)) for seed in (0, len(drill.walk)))
-            total += _energy_distance(resting_place(truth), *runs)
+        for drill, truth in zip(repeated, truths, strict=True):
+            engine = PlanarEngine(*drill.orders.shape, (drills.GOAL_LINE,), changed(values))
+            runs = outcome(run_drill(drill, engine)).reshape(_REPEATS, *truth.shape)
+            total += 2 * abs(runs - truth).mean() - abs(runs - np.roll(runs, 1, axis=0)).mean()
         return total
 
-    start = np.array(list(guesses.values()))
-    options = {"initial_simplex": np.vstack([start, start + 0.2 * np.eye(len(start))]), "xatol": 0.005}
-    bounds = [(0.0, 2.5)] * len(start)
-    return changed(optimize.minimize(mismatch, start, method="Nelder-Mead", bounds=bounds, options=options).x)
+    start, steps, highest = np.transpose([_GUESSES[name] for name in names])
+    options = {"initial_simplex": np.vstack([start, start + np.diag(steps)]), "maxfev": _EVALUATIONS * len(names)}
+    bounds = [(0.0, high) for high in highest]
+    return changed(optimize.minimize(energy_distance, start, method="Nelder-Mead", bounds=bounds, options=options).x)
 
 
 def fit_planar(share: float = 1.0, on_trial: Callable[[], None] = lambda: None) -> Calibration:
     """A fresh fit from this `share` of the `TRIALS`. The same physics gives the same fit."""
     rng = np.random.default_rng(0)
+    trials = {name: max(round(share * count), _FEWEST) for name, count in TRIALS.items()}
+    with closing(BulletEngine(1, 1, (drills.GOAL_LINE,))) as one, closing(BulletEngine(1, 2, ())) as two:
+        recorder, saves = ClipRecorder(one), (drills.blocks, drills.dives)
 
-    def on_bullet(stage: Callable[[np.random.Generator, int], Drill]) -> tuple[Drill, Trace]:
-        drill = stage(rng, round(share * TRIALS[stage.__name__]))
-        engine = BulletEngine(1, drill.kick.shape[1], (drills.GOAL_LINE,))
-        trace = run_one_by_one(drill, engine, on_trial)
-        engine.close()
-        return drill, trace
+        def on_bullet(stage: Callable[[np.random.Generator, int], Drill]) -> tuple[Drill, Trace]:
+            drill = stage(rng, trials[stage.__name__])
+            engine, on_frame = two if drill.orders.shape[1] == 2 else one, recorder if stage in saves else None
+            return drill, run_one_by_one(drill, engine, on_trial, on_frame)
 
-    feet, post = {"foot_rebound": 0.2, "foot_push": 1.0, "foot_drag": 0.1, "rebound_spread": 0.1}, {"post_rebound": 0.2}
-    fit = Calibration(
-        physics=physics_hash(),
-        **fit_slip(rng, round(share * TRIALS["walks"]), on_trial),
-        **_fit_kicks(*on_bullet(drills.kicks)),
-        **_fit_bumps(on_bullet(drills.bumps)[1]),
-        **feet,
-        **post,
-    )
-    fit = _fit_touches(fit, feet, [on_bullet(drills.rebounds), on_bullet(drills.dribbles)])
-    return _fit_touches(fit, post, [on_bullet(drills.posts)])
+        for _ in range(trials["shoves"]):
+            shove_over(one, rng, recorder)
+            on_trial()
+        saved = [on_bullet(stage) for stage in saves]
+        fit = Calibration(
+            physics=fingerprint(),
+            **fit_slip(rng, trials["walks"], on_trial),
+            **_fit_kicks(on_bullet(drills.kicks), on_bullet(drills.quick_kicks)),
+            **recorder.fit(),
+            **{name: guess for name, (guess, _, _) in _GUESSES.items()},
+        )
+        touches = [name for name in _GUESSES if name.startswith(("foot", "body", "rebound"))]
+        fit = _tuned(fit, touches, resting_places, on_bullet(drills.rebounds), on_bullet(drills.dribbles), *saved)
+        fit = _tuned(fit, ["post_rebound"], resting_places, on_bullet(drills.posts))
+        bumps = [name for name in _GUESSES if name.startswith(("half", "topple"))]
+        fit = _tuned(fit, bumps, places_and_falls, on_bullet(drills.bumps))
+        return _tuned(fit, ["trip_chance"], places_and_falls, on_bullet(drills.trips))

@@ -5,30 +5,37 @@ from collections.abc import Callable
 import numpy as np
 
 from robosoccer.core.arrays import Bools, Floats, Ints, Record, Records
+from robosoccer.core.copies import Copyable
 from robosoccer.core.field import BALL_RADIUS, ends
-from robosoccer.core.geometry import direction, dot, length, unit, wrap
-from robosoccer.core.kernel import kernel
-from robosoccer.core.state import TICK, Bodies, Command, Motion, Placement, State
-from robosoccer.core.streams import Purpose, new_streams, seed_streams, uniform
-from robosoccer.engines.footsteps import STRIDE, Step, stand
-from robosoccer.engines.gait import FRAME, FRAMES_PER_TICK, STRIKE_FRAME
-from robosoccer.engines.planar.ball import meet_feet, meet_goal, roll, strike
+from robosoccer.core.geometry import dot, length, unit, wrap
+from robosoccer.core.leaf import leaf
+from robosoccer.core.state import TICK, Bodies, Command, Motion, Placement, Request, State
+from robosoccer.core.streams import Purpose, new_streams, seed_streams
+from robosoccer.engines.footsteps import STRIDE, Step, is_kick, stand, strike_frame
+from robosoccer.engines.gait import FRAME, FRAMES_PER_TICK
+from robosoccer.engines.planar.ball import meet_body, meet_feet, meet_goal, roll, strike
+from robosoccer.engines.planar.bumps import UPRIGHT_REACH, bump, bump_post
 from robosoccer.engines.planar.calibration import Calibration, stored_calibration
+from robosoccer.engines.planar.clips import BODY_REACH, draw_scatter, forget_steps
 from robosoccer.engines.planar.walk import TRAVEL, describe_step, planned_travel, walk
 
 _FOOT_REACH = 0.24  # m from a robot's position within which a foot can touch the ball
 _GOAL_REACH = 0.1  # m before the goal line within which a post can
+# For one world's tick: each robot's pose as it begins, and a list of those near the ball with their squared distances.
+_SCRATCH = np.dtype([("position", "c16"), ("heading", "f8"), ("near", "i8"), ("gap", "f8")], align=True)
 
 
-@kernel
+@leaf
 def _stand_up(robot: Record, stride: Record, travel: Record, pose: Floats) -> None:
     stand(stride)
-    travel.features[:] = 0.0
+    forget_steps(travel)
+    travel.tipping, travel.tipped = 0j, 0
     robot.position, robot.heading, robot.facing = complex(pose[0], pose[1]), pose[2], unit(pose[2])
     robot.velocity, robot.turn_rate, robot.motion = 0j, 0.0, Motion.STANDING
+    robot.failed_tries, robot.listening = 0, True
 
 
-@kernel
+@leaf
 def _stand_up_all(robots: Records, strides: Records, travels: Records, worlds: Ints, poses: Floats) -> None:
     for row, world in enumerate(worlds):
         for i in range(robots.shape[1]):
@@ -36,7 +43,7 @@ def _stand_up_all(robots: Records, strides: Records, travels: Records, worlds: I
             robots[world, i].kicks, robots[world, i].touched = 0, False
 
 
-@kernel
+@leaf
 def _move_robots(robots: Records, strides: Records, travels: Records, moved: Bools, poses: Floats) -> None:
     for world in range(len(moved)):
         for i in range(moved.shape[1]):
@@ -44,19 +51,21 @@ def _move_robots(robots: Records, strides: Records, travels: Records, moved: Boo
                 _stand_up(robots[world, i], strides[world, i], travels[world, i], poses[world, i])
 
 
-@kernel
-def _bump(a: Record, b: Record, fit: Record, streams: Ints, world: int) -> None:
-    """Two robots in contact hold each other off, and either may topple."""
-    apart = b.position - a.position
-    if dot(apart, apart) < fit.contact_distance**2:
-        shove = 0.5 * (fit.contact_distance - length(apart)) * direction(apart)
-        for robot, sign in ((a, -1.0), (b, 1.0)):
-            robot.position += sign * shove
-            if uniform(streams, world, 0.0, 1.0) < fit.topple_chance:
-                robot.motion = Motion.FALLEN
+@leaf
+def _play_ball(
+    ball: Record, robot: Record, stride: Record, travel: Record, fit: Record, streams: Ints, world: int
+) -> bool:
+    """One frame of a robot's dealings with the ball. Returns whether it touched it."""
+    if stride.step == Step.WHOLE_BODY:
+        return meet_body(ball, robot, stride, fit, streams, world)
+    touched = meet_feet(ball, robot, stride, fit, streams, world)
+    if is_kick(stride) and stride.frame == strike_frame(stride) and travel.tipping == 0:
+        robot.kicks += 1
+        touched |= strike(ball, robot, stride, fit, streams, world)
+    return touched
 
 
-@kernel
+@leaf
 def _tick(
     robots: Records,
     balls: Records,
@@ -68,67 +77,75 @@ def _tick(
     fits: Records,
     streams: Ints,
     goals: tuple[float, float],
+    scratch: Records,
 ) -> None:
     fit, count = fits[0], robots.shape[1]
-    near = np.empty(count, np.bool_)
     for world in range(len(active)):
         if not active[world]:
             continue
-        ball = balls[world]
+        ball, crowd = balls[world], 0
         reach = length(ball.velocity) * TICK
-        by_frames = not goals[0] + _GOAL_REACH + reach <= ball.position.real <= goals[1] - _GOAL_REACH - reach
         # Only what is near the ball needs the fine frames; the rest takes the tick in one go.
         for i in range(count):
-            robot, stride = robots[world, i], strides[world, i]
-            robot.touched = False
-            robot.velocity, robot.turn_rate = robot.position, robot.heading  # the pose before, until the end
-            offset = ball.position - robot.position
-            near[i] = dot(offset, offset) < (_FOOT_REACH + reach) ** 2 or robot.motion == Motion.STRIKING
-            by_frames |= near[i]
-            if not near[i]:
-                travel, order = travels[world, i], orders[world, i]
-                walk(robot, stride, travel, order, ball.position, FRAMES_PER_TICK, fit, streams, world)
+            robot, stride, order = robots[world, i], strides[world, i], orders[world, i]
+            robot.touched, scratch[i].position, scratch[i].heading = False, robot.position, robot.heading
+            gap = dot(ball.position - robot.position, ball.position - robot.position)
+            whole_body = stride.step == Step.WHOLE_BODY or order.request >= Request.BLOCK
+            if gap < ((BODY_REACH if whole_body else _FOOT_REACH) + reach) ** 2 or robot.motion == Motion.STRIKING:
+                place = crowd  # the nearest comes last and gets a shared touch, so that no index is favoured
+                while place > 0 and scratch[place - 1].gap < gap:
+                    scratch[place].near, scratch[place].gap = scratch[place - 1].near, scratch[place - 1].gap
+                    place -= 1
+                scratch[place].near, scratch[place].gap, crowd = i, gap, crowd + 1
+            else:
+                walk(robot, stride, travels[world, i], order, ball, FRAMES_PER_TICK, fit, streams, world)
+        by_frames = crowd or not goals[0] + _GOAL_REACH + reach <= ball.position.real <= goals[1] - _GOAL_REACH - reach
         for _ in range(FRAMES_PER_TICK if by_frames else 0):
             roll(ball, FRAME, fit)
-            for i in range(count):
-                if not near[i]:
-                    continue
-                robot, stride = robots[world, i], strides[world, i]
-                walk(robot, stride, travels[world, i], orders[world, i], ball.position, 1, fit, streams, world)
-                touched = meet_feet(ball, robot, stride, fit, streams, world)
-                if stride.step == Step.KICK and stride.frame == STRIKE_FRAME and robot.motion != Motion.FALLEN:
-                    robot.kicks += 1
-                    touched |= strike(ball, robot, stride, fit, streams, world)
-                if touched:
+            for k in range(crowd):
+                i = scratch[k].near
+                robot, stride, travel = robots[world, i], strides[world, i], travels[world, i]
+                walk(robot, stride, travel, orders[world, i], ball, 1, fit, streams, world)
+                if _play_ball(ball, robot, stride, travel, fit, streams, world):
                     robot.touched, ball.last_touch = True, i
             if not goals[0] + _GOAL_REACH <= ball.position.real <= goals[1] - _GOAL_REACH:
                 meet_goal(ball, goals[1] if ball.position.real > 0 else goals[0], fit, streams, world)
         if not by_frames:
             roll(ball, TICK, fit)
         for i in range(count):
-            robot = robots[world, i]
+            robot, stride, travel = robots[world, i], strides[world, i], travels[world, i]
             for j in range(i + 1, count):
-                _bump(robot, robots[world, j], fit, streams, world)
-            robot.velocity = (robot.position - robot.velocity) * (1 / TICK)
-            robot.turn_rate = wrap(robot.heading - robot.turn_rate) / TICK
+                other, apart = robots[world, j], robots[world, j].position - robot.position
+                upright = stride.step != Step.WHOLE_BODY and strides[world, j].step != Step.WHOLE_BODY
+                if dot(apart, apart) < (UPRIGHT_REACH + (UPRIGHT_REACH if upright else BODY_REACH)) ** 2:
+                    bump(robot, stride, travel, other, strides[world, j], travels[world, j], fit, streams, world)
+            if not goals[0] + UPRIGHT_REACH <= robot.position.real <= goals[1] - UPRIGHT_REACH:
+                bump_post(robot, stride, travel, goals[1] if robot.position.real > 0 else goals[0], fit, streams, world)
+            robot.velocity = (robot.position - scratch[i].position) * (1 / TICK)
+            robot.turn_rate = wrap(robot.heading - scratch[i].heading) / TICK
+            robot.listening = stride.frames - stride.frame < FRAMES_PER_TICK
         time[world] += TICK
 
 
-@kernel
-def _resume_steps(robots: Records, strides: Records, travels: Records) -> None:
+@leaf
+def _resume_steps(robots: Records, strides: Records, travels: Records, streams: Ints) -> None:
     for world in range(robots.shape[0]):
         for i in range(robots.shape[1]):
             stride, travel = strides[world, i], travels[world, i]
+            if stride.step == Step.WHOLE_BODY:
+                draw_scatter(travel, streams, world)
+                continue
             move, travel.turn = planned_travel(stride)
             travel.move = move * robots[world, i].facing * unit(-travel.turn * stride.frame / max(stride.frames, 1))
             describe_step(stride, move, travel.turn, travel.features)
 
 
-class PlanarEngine:
+class PlanarEngine(Copyable):
     def __init__(self, worlds: int, robots: int, goal_lines: tuple[float, ...], fit: Calibration | None = None) -> None:
         self.state = State(worlds, robots)
         self.strides: Records = np.zeros((worlds, robots), STRIDE)
         self._travels = np.zeros((worlds, robots), TRAVEL)
+        self._scratch = np.zeros(robots, _SCRATCH)
         self._goals = ends(goal_lines)
         self._fit = (fit or stored_calibration()).record()
         self._streams = new_streams(worlds)
@@ -144,7 +161,7 @@ class PlanarEngine:
         """Carry on, in every world and in mid-step, from moments recorded on either engine."""
         self.state.robots[:], self.strides[:], self.state.balls[:] = robots, strides, balls
         seed_streams(self._streams, np.arange(len(seeds)), seeds, Purpose.PHYSICS)
-        _resume_steps(self.state.robots, self.strides, self._travels)
+        _resume_steps(self.state.robots, self.strides, self._travels, self._streams)
 
     def move_robots(self, moved: Bools, poses: Floats) -> None:
         _move_robots(self.state.robots, self.strides, self._travels, moved, poses)
@@ -166,6 +183,7 @@ class PlanarEngine:
             self._fit,
             self._streams,
             self._goals,
+            self._scratch,
         )
 
     def bodies(self, world: int) -> Bodies:

@@ -4,34 +4,47 @@ import numpy as np
 
 from robosoccer.core.arrays import Floats, Ints, Record
 from robosoccer.core.geometry import unit, wrap
-from robosoccer.core.kernel import kernel
-from robosoccer.core.state import Motion
+from robosoccer.core.leaf import leaf
+from robosoccer.core.state import Request
 from robosoccer.core.streams import bell, uniform
 from robosoccer.engines.footsteps import Step, both_feet_down, motion, next_step
+from robosoccer.engines.motions import Lie, begin_save, next_clip, topple
 from robosoccer.engines.planar.calibration import STEP_FEATURES
+from robosoccer.engines.planar.clips import draw_ending, draw_scatter, replay
 
-# Where the running step really takes the robot, in the field frame.
-TRAVEL = np.dtype([("move", "c16"), ("turn", "f8"), ("features", "f8", (STEP_FEATURES,))], align=True)
+TRAVEL = np.dtype(
+    [
+        ("move", "c16"),  # where the running step really takes the robot, in the field frame
+        ("turn", "f8"),
+        ("features", "f8", (STEP_FEATURES,)),
+        ("tipping", "c16"),  # the way in which it has been knocked off balance; 0 if it has not
+        ("tipped", "i8"),  # frames since then
+    ],
+    align=True,
+)
+# An articulated robot tips for this long, and its hips go this far, before its chest is low enough to count as fallen.
+_TIPPING_FRAMES, _TIPPING_DISTANCE = 20, 0.17
 
 
-@kernel
+@leaf
 def planned_travel(stride: Record) -> tuple[complex, float]:
     """The step's move, in the robot's frame as the step begins, and its turn."""
     yaw = 0.5 * (stride.lift_off_yaw + stride.support_yaw)
     return 0.5 * (stride.landing - stride.lift_off) * unit(-yaw), 0.5 * (stride.landing_yaw - stride.lift_off_yaw)
 
 
-@kernel
+@leaf
 def describe_step(stride: Record, move: complex, turn: float, features: Floats) -> None:
-    """Push this step into `features`: five numbers for it, mirrored to a left step, and five for the one before."""
-    for i in range(5):
-        features[5 + i] = features[i]
+    """Push this step into `features`: six numbers for it, mirrored to a left step, and six for the one before."""
+    for i in range(6):
+        features[6 + i] = features[i]
     features[0] = not both_feet_down(stride)
     features[1] = stride.step == Step.KICK
     features[2], features[3], features[4] = move.real, stride.side * move.imag, stride.side * turn
+    features[5] = stride.step == Step.QUICK_KICK
 
 
-@kernel
+@leaf
 def _begin_step(robot: Record, stride: Record, travel: Record, fit: Record, streams: Ints, world: int) -> None:
     move, turn = planned_travel(stride)
     describe_step(stride, move, turn, travel.features)
@@ -45,28 +58,56 @@ def _begin_step(robot: Record, stride: Record, travel: Record, fit: Record, stre
         forward += fit.slip_spread[0] * bell(streams, world)
         outward += fit.slip_spread[1] * bell(streams, world)
         turn_out += fit.slip_spread[2] * bell(streams, world)
-        if uniform(streams, world, 0.0, 1.0) < fit.stumble_chance:
-            robot.motion = Motion.FALLEN
+        if fit.stumble_chance > 0 and uniform(streams, world, 0.0, 1.0) < fit.stumble_chance:
+            travel.tipping = -robot.facing
     travel.move = (move + complex(forward, stride.side * outward)) * robot.facing
     travel.turn = turn + stride.side * turn_out
 
 
-@kernel
+@leaf
+def _tip(robot: Record, stride: Record, travel: Record, frames: int, streams: Ints, world: int) -> int:
+    """Carry a robot that has lost its balance through at most `frames`. Returns how many."""
+    taken: int = min(frames, _TIPPING_FRAMES - travel.tipped)
+    robot.position += travel.tipping * (_TIPPING_DISTANCE * taken / _TIPPING_FRAMES)
+    travel.tipped += taken
+    if travel.tipped == _TIPPING_FRAMES:
+        way = travel.tipping * robot.facing.conjugate()
+        if abs(way.real) > abs(way.imag):
+            topple(robot, stride, Lie.FRONT.value if way.real > 0 else Lie.BACK.value)
+        else:
+            topple(robot, stride, Lie.LEFT.value if way.imag > 0 else Lie.RIGHT.value)
+        travel.tipping, travel.tipped = 0j, 0
+        draw_scatter(travel, streams, world)
+    return taken
+
+
+@leaf
 def walk(
     robot: Record,
     stride: Record,
     travel: Record,
     order: Record,
-    ball: complex,
+    ball: Record,
     frames: int,
     fit: Record,
     streams: Ints,
     world: int,
 ) -> None:
     """Carry one robot through the next `frames`."""
-    while frames > 0 and robot.motion != Motion.FALLEN:
+    if travel.tipping != 0:
+        frames -= _tip(robot, stride, travel, frames, streams, world)
+    elif order.request >= Request.BLOCK and begin_save(robot, stride, order):
+        draw_scatter(travel, streams, world)
+    while frames > 0:
+        if stride.step == Step.WHOLE_BODY:
+            if stride.frame < stride.frames:
+                frames -= replay(robot, stride, travel, frames, fit)
+            else:
+                next_clip(robot, stride, order, draw_ending(stride, fit, streams, world))
+                draw_scatter(travel, streams, world)
+            continue
         if stride.frame == stride.frames:
-            next_step(stride, order, robot.position, robot.heading, ball)
+            next_step(stride, order, robot, ball.position, ball.velocity)
             _begin_step(robot, stride, travel, fit, streams, world)
         taken = min(frames, stride.frames - stride.frame)
         stride.frame += taken

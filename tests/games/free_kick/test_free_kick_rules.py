@@ -5,6 +5,7 @@ import pytest
 
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.state import Motion, Placement
+from robosoccer.engines.motions import MAX_TRIES, Lie, topple
 from robosoccer.games.catalog import make_game
 from robosoccer.games.free_kick import layout
 from robosoccer.games.free_kick.starts import draw_starts
@@ -134,9 +135,11 @@ def test_robots_ordered_into_each_other_stay_upright(stage):
     assert game.step(FORWARD, FORWARD, times=7).falls[0] == 0
 
 
-def test_the_referee_stands_a_fallen_robot_up_after_the_delay_and_clear_of_the_ball(stage):
+def test_the_referee_stands_up_a_robot_that_gave_up_after_the_delay_and_clear_of_the_ball(stage):
     game = stage(ball=(1.3, 2), settings={"get_up_time": 1.5})
-    game.state.motion[0, 0] = Motion.FALLEN
+    robot = game.state.robots[0, 0]
+    topple(robot, game.game.match.engine.strides[0, 0], Lie.BACK.value)
+    robot["failed_tries"] = MAX_TRIES
     assert game.step().falls[0] == 1
     assert game.game.snapshot(0).activities[0] == "fallen"
     assert game.step().falls[0] == 1

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from robosoccer.behavior.pressing import TAKING_DISTANCE
-from robosoccer.core.state import Motion, Placement
+from robosoccer.core.state import Placement
+from robosoccer.engines.motions import Lie, topple
 from robosoccer.games.game import Outcome
 from robosoccer.games.keepaway.keepers import HOLD_TIME
 from robosoccer.games.keepaway.settings import KeepawaySettings
@@ -109,14 +110,11 @@ def test_a_shield_delays_a_lone_taker_but_not_for_ever(stage):
 
 
 def test_a_teammate_takes_over_from_a_fallen_holder(stage):
-    match, _ = stage([(-0.35, 0, 0), (1.2, 0, 3.1)], [FAR_TAKER], opponent_speed=0, get_up_time=60)
+    match, _ = stage([(-0.35, 0, 0), (1.2, 0, 3.1)], [FAR_TAKER], opponent_speed=0)
     if match.engine_name == "bullet":
-        from robosoccer.engines.bullet.client import pybullet
-
-        world = match.engine._worlds[0]
-        pybullet.resetBaseVelocity(world.robots[0], (-3, 0, 0), (0, -6, 0), physicsClientId=world.client)
+        match.match.engine.simulations[0].shove(0, -2 + 0j, 0.0)
     else:
-        match.state.motion[0, 0] = Motion.FALLEN
+        topple(match.state.robots[0, 0], match.match.engine.strides[0, 0], Lie.BACK.value)
     for _ in range(3):  # it takes a moment to fall
         turn = decide(match, HOLD)
     assert (turn.deciding.tolist(), turn.falls[0], turn.passes[0]) == ([[False, True]], 1, 0)

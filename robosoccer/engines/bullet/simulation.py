@@ -1,4 +1,4 @@
-"""One PyBullet client with a floor, a goal, a ball and the robots. All calls into the physics are here."""
+"""One PyBullet client with a floor, the goals, a ball and the robots. All calls into the physics are here."""
 
 import math
 import weakref
@@ -9,15 +9,18 @@ import numpy as np
 from robosoccer.core import field, nao
 from robosoccer.core.arrays import Floats
 from robosoccer.core.assets import asset
+from robosoccer.core.copies import Replayed, replayed
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.engines.bullet.client import pybullet
 from robosoccer.engines.bullet.tuning import Tuning
 from robosoccer.engines.gait import FRAME
+from robosoccer.engines.skeleton import HEAD, SIDE_POINTS
 
 # Two separate steps, not numSubSteps: PyBullet multiplies the torque limits by the number of substeps.
 STEPS_PER_FRAME = 2
 _SOLVER_ITERATIONS = 15  # the walk is as steady as with 20, and begins to suffer at 12
 _FLOOR_HALF_SIZE = 30.0  # m; robots fall more often on a plane than on a box
+_CHEST_HEIGHT = 0.37  # m
 _MAX_ROBOTS = 24  # each has a bit of a collision mask
 _BOUNCE = 0.8  # PyBullet multiplies those of the two bodies
 _BALL_SURFACE = {
@@ -31,11 +34,13 @@ _UNDAMPED = {"linearDamping": 0, "angularDamping": 0}
 _JOINTS = list(range(len(nao.JOINTS)))
 _FEET = (nao.JOINTS.index("LAnkleRoll"), nao.JOINTS.index("RAnkleRoll"))
 _MOTORS = nao.LEG_MOTORS * 2
-_TORQUES = [motor.torque for motor in _MOTORS]
+# One motor drives both HipYawPitch joints. Here they are geared together, and each has half of its torque.
+_GEARED = (nao.JOINTS.index("LHipYawPitch"), nao.JOINTS.index("RHipYawPitch"))
+TORQUES = [motor.torque / (2 if joint in _GEARED else 1) for joint, motor in enumerate(_MOTORS)]
 _GAINS = [1.0] * len(_MOTORS)
 
 
-class World:
+class Simulation(Replayed):
     """Good for one episode: only a new client is free of the contacts and motor targets of the last."""
 
     def __init__(self, robots: int, goal_lines: tuple[float, ...]) -> None:
@@ -94,8 +99,14 @@ class World:
             self._call(pybullet.changeDynamics, robot, foot, lateralFriction=1, restitution=_BOUNCE)
         for joint, motor in enumerate(_MOTORS):  # the array call takes no speed limit, but keeps the one set here
             self._call(pybullet.setJointMotorControl2, robot, joint, pybullet.POSITION_CONTROL, maxVelocity=motor.speed)
+        left, right, origin = *_GEARED, (0, 0, 0)
+        gear = self._call(
+            pybullet.createConstraint, robot, left, robot, right, pybullet.JOINT_GEAR, (1, 0, 0), origin, origin
+        )
+        self._call(pybullet.changeConstraint, gear, gearRatio=-1, maxForce=100, erp=0.6)
         return robot
 
+    @replayed
     def place_robot(self, robot: int, pose: Floats, angles: Floats, tuning: Tuning) -> None:
         body, (x, y, heading) = self.robots[robot], pose
         ahead, height = self._chest[0] + tuning.torso_lead, tuning.hip_height + nao.HIP_Z + self._chest[2]
@@ -106,10 +117,17 @@ class World:
         for joint, angle in enumerate(angles):
             self._call(pybullet.resetJointState, body, joint, angle, 0)
 
+    @replayed
     def place_ball(self, position: Floats, velocity: Floats) -> None:
         self._call(pybullet.resetBasePositionAndOrientation, self.ball, (*position, field.BALL_RADIUS), (0, 0, 0, 1))
         rolling = (-velocity[1] / field.BALL_RADIUS, velocity[0] / field.BALL_RADIUS, 0)
         self._call(pybullet.resetBaseVelocity, self.ball, (*velocity, 0), rolling)
+
+    @replayed
+    def shove(self, robot: int, velocity: complex, twist: float) -> None:
+        """For drills: tip a robot over its feet, with its chest at `velocity`, and turning at `twist` rad/s."""
+        spin = (-velocity.imag / _CHEST_HEIGHT, velocity.real / _CHEST_HEIGHT, twist)
+        self._call(pybullet.resetBaseVelocity, self.robots[robot], (velocity.real, velocity.imag, 0), spin)
 
     # The next three run every frame, so they call PyBullet directly.
 
@@ -122,6 +140,7 @@ class World:
         x, y, _ = pybullet.getBasePositionAndOrientation(self.ball, client)[0]
         return complex(x, y)
 
+    @replayed
     def actuate(self, targets: Floats) -> None:
         for body, angles in zip(self.robots, targets.tolist(), strict=True):
             pybullet.setJointMotorControlArray(
@@ -129,20 +148,21 @@ class World:
                 _JOINTS,
                 pybullet.POSITION_CONTROL,
                 angles,
-                forces=_TORQUES,
+                forces=TORQUES,
                 positionGains=_GAINS,
                 physicsClientId=self.client,
             )
 
+    @replayed
     def advance(self, ball_in_reach: bool) -> list[int]:
-        """Simulate one frame. Returns the robots that pushed on the ball, in order; a kick lasts a single step."""
+        """Simulate one frame. Returns the robots that pushed on the ball: by time, and in one step the hardest last."""
         touches = []
         for _ in range(STEPS_PER_FRAME):
             pybullet.stepSimulation(self.client)
             if ball_in_reach:
-                for contact in pybullet.getContactPoints(self.ball, physicsClientId=self.client):
-                    if contact[2] in self.robots and contact[9] > 0:
-                        touches.append(self.robots.index(contact[2]))
+                contacts = pybullet.getContactPoints(self.ball, physicsClientId=self.client)
+                pushes = sorted((at[9], at[2]) for at in contacts if at[2] in self.robots and at[9] > 0)
+                touches += [self.robots.index(body) for _, body in pushes]
         return touches
 
     def ball_velocity(self) -> complex:
@@ -163,3 +183,15 @@ class World:
             torsos.append(position + orientation)
             joints.append([joint[0] for joint in pybullet.getJointStates(body, _JOINTS, self.client)])
         return np.array(torsos), np.array(joints)
+
+    def skeleton(self, robot: int) -> Floats:
+        """[POINTS, 3] in the field frame."""
+        torso = self.posture()[0][robot]
+        links = self._call(pybullet.getLinkStates, self.robots[robot], _JOINTS, computeForwardKinematics=True)
+        frames = {name: link[4:6] for name, link in zip(nao.JOINTS, links, strict=True)}
+        frames["LTorso"] = frames["RTorso"] = torso[:3], torso[3:]
+        points = [
+            (side + link, (x, sign * y, z)) for side, sign in (("L", 1), ("R", -1)) for link, (x, y, z) in SIDE_POINTS
+        ]
+        points.append(("LTorso", HEAD))
+        return np.array([pybullet.multiplyTransforms(*frames[link], at, (0, 0, 0, 1))[0] for link, at in points])
