@@ -6,6 +6,7 @@ from .core.errors import RobosoccerError as RobosoccerError
 from .envs.batch import make_batch as make_batch
 from .evaluation.evaluate import evaluate as evaluate
 from .experiments.experiment import experiment as experiment
+from .exporting.export import export_onnx as export_onnx
 from .games.catalog import make_game as make_game
 from .games.game import Outcome as Outcome
 from .games.metrics import Metric as Metric

@@ -28,6 +28,7 @@ COMMANDS = {
     "tune": "search for good settings with Optuna",
     "experiment": "train several variants on several seeds",
     "report": "write an HTML page, tables and plots for runs, experiments, studies or leagues",
+    "export": "write a learned policy as an ONNX graph",
     "calibrate": "fit the planar engine to bullet, and show where they disagree",
 }
 

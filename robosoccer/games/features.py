@@ -1,6 +1,7 @@
 """What a game offers networks in place of its raw observations. `team.features` chooses, by the registry's names.
 
-Stored policies depend on every number, so a change needs a new name.
+Stored policies depend on every number, so a change needs a new name. The kernels in a `view` are also traced for ONNX
+(`exporting/tracing.py`), so they choose with `a if c else b`, and never branch or index by an observed value.
 """
 
 from typing import NamedTuple

@@ -29,6 +29,7 @@ class SideEntry(NamedTuple):
     features: Mapping[str, str] = {}  # what `team.features` can name, beside "raw"
     macros: str = ""  # a few of its continuous actions, for learners that pick from a list
     learns: bool = True
+    masks: str = ""  # a module that tells the open choices from an observation, if some can be closed
 
 
 class GameEntry(NamedTuple):
@@ -100,6 +101,7 @@ _HOME = SideEntry(
     },
     default="roles",
     features={"mirrored": "robosoccer.games.soccer.features:MIRRORED"},
+    masks="robosoccer.games.soccer.masks",
 )
 
 GAMES = {

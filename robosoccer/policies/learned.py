@@ -14,6 +14,7 @@ from robosoccer.games.features import Features
 from robosoccer.games.game import Actions, Game, Turn
 from robosoccer.games.registry import changed_settings, game_settings, require_same_side
 from robosoccer.games.settings import GameSettings, without_plugins
+from robosoccer.policies.acting import greedy
 from robosoccer.policies.forward import layout_of
 from robosoccer.policies.network import SETS, Layer, Network, Weights
 from robosoccer.policies.tensors import read_tensors, tensor_bytes
@@ -51,8 +52,8 @@ class LearnedPolicy:
         self._features = features_for(game, wiring.team)
         _check_weights(self.weights, wiring, self._features)
         encoders = [self.weights.encoders[name] for name in SETS] if self.weights.encoders else []
-        squashed = self.squash == "tanh" and not wiring.choices
-        self._networks = [Network(layers, self.activation, squashed, encoders) for layers in models]
+        self.squashed = self.squash == "tanh" and not wiring.choices
+        self._networks = [Network(layers, self.activation, self.squashed, encoders) for layers in models]
 
     @property
     def arrays(self) -> dict[str, Floats]:
@@ -72,23 +73,21 @@ class LearnedPolicy:
                 hint = " ".join(f"--game.{key} {value}" for key, value in others.items() if isinstance(value, int))
                 hint = f"it learned with {hint.lower()}" if hint else "it learned another task (--game.task)"
                 raise RobosoccerError(f"{self.name} is a policy for {_MISFITS[field].format(stored, found)}; {hint}")
-        self._agents = Agents(wiring, game)
+        self.agents = Agents(wiring, game)
         blocks = self._features.blocks if self.weights.encoders else None
-        self._layout = layout_of(wiring.input_size, blocks, wiring.players)
+        self.layout = layout_of(wiring.input_size, blocks, wiring.players)
 
     def reset(self, worlds: Ints, seeds: Ints) -> None:
-        self._agents.reset(worlds)
+        self.agents.reset(worlds)
 
     def act(self, turn: Turn) -> Actions:
-        team = self._agents
+        team = self.agents
         agents = team.deciding(turn)
         inputs, outputs = team.observe(turn, agents), team.wiring.blank_outputs(len(agents))
         masks = team.masks(turn, agents) if self.weights.masked else None
         for network, rows in zip(self._networks, team.wiring.by_model(agents), strict=True):
-            values = network(inputs[rows], self._layout)
-            if masks is not None:
-                values = np.where(masks[rows], values, np.float32(-np.inf))
-            outputs[rows] = values.argmax(axis=1) if self.wiring.choices else values.clip(-1.0, 1.0)
+            values = network(inputs[rows], self.layout)
+            outputs[rows] = greedy(values, self.wiring.choices > 0, None if masks is None else masks[rows])
         return team.actions(agents, outputs)
 
     def save(self, path: Path) -> None:

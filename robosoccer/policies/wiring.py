@@ -4,7 +4,6 @@ Training and playing both go through `Agents`, so a policy plays on exactly what
 from which a network acts: each player has one under the `independent` wrapper, and the team has one under `joint`.
 """
 
-from functools import reduce
 from pkgutil import resolve_name
 from typing import Annotated, Any, Self
 
@@ -14,12 +13,12 @@ from pydantic import Field, model_validator
 
 from robosoccer.core.arrays import Bools, Floats, Ints
 from robosoccer.core.errors import RobosoccerError
-from robosoccer.core.kernel import kernel
 from robosoccer.core.settings import Settings, checked
 from robosoccer.games.features import Features, Scene
 from robosoccer.games.game import Actions, Game, Turn
 from robosoccer.games.registry import side_entry
 from robosoccer.games.settings import GameSettings
+from robosoccer.policies.acting import open_outputs, turned_back, with_history
 from robosoccer.policies.team import TeamSettings
 
 # One row an agent: [n, output_size] floats in [-1, 1], or [n] integer choices below output_size.
@@ -96,13 +95,22 @@ class Wiring(Settings):
     def blank_outputs(self, count: int) -> Outputs:
         return np.zeros(count, np.int64) if self.choices else np.zeros((count, self.output_size), np.float32)
 
-    def split(self, outputs: Outputs) -> NDArray[Any]:
+    def split(self, outputs: Any) -> Any:
         """Each robot's part of `outputs`: choices [n, robots], or numbers [n, robots, action_size]."""
+        xp = outputs.__array_namespace__()
         if not self.choices:
-            return outputs.reshape(len(outputs), self.robots, self.action_size)
+            return xp.reshape(outputs, (-1, self.robots, self.action_size))
         if self.robots == 1:
             return outputs[:, None]
-        return np.stack(np.unravel_index(outputs, (self.choices,) * self.robots), axis=1)
+        return xp.stack([outputs // self.choices**later % self.choices for later in range(self.robots)][::-1], axis=1)
+
+    def game_actions(self, outputs: Any) -> Any:
+        """The same, with macros spelled out."""
+        xp, parts = outputs.__array_namespace__(), self.split(outputs)
+        if not self.macros:
+            return parts
+        spelled = xp.take(xp.asarray(self.macros), xp.reshape(parts, (-1,)), axis=0)
+        return xp.reshape(spelled, (-1, self.robots, self.action_size))
 
     def merge(self, parts: NDArray[Any]) -> Outputs:
         """The inverse of `split`."""
@@ -134,15 +142,6 @@ def wire(game: Game, team: TeamSettings, discrete: bool) -> Wiring:
     )
 
 
-@kernel
-def _mirror_masks(masks: Bools, mirrored: Bools, counterparts: Ints) -> None:
-    for row in np.flatnonzero(mirrored):
-        for mask in masks[row]:
-            for choice, other in enumerate(counterparts):
-                if choice < other:
-                    mask[choice], mask[other] = mask[other], mask[choice]
-
-
 class Agents:
     """The agents of a batch of worlds, with what each saw last. Agent s of world w is `w * wiring.agents + s`."""
 
@@ -152,13 +151,11 @@ class Agents:
         self.count = game.worlds * wiring.agents
         self.inputs = np.zeros((self.count, wiring.input_size), np.float32)  # the newest observation comes first
         self._worlds = game.worlds
-        self._scene = Scene(wiring.players, wiring.robots, wiring.field_size, game.spec.arena.length)
-        self._macros = np.array(wiring.macros)
+        self.scene = Scene(wiring.players, wiring.robots, wiring.field_size, game.spec.arena.length)
         self._fresh = np.ones((game.worlds, wiring.agents), bool)  # has seen nothing of this episode
         self._holder = np.zeros(game.worlds, np.int64)  # whose view a joint agent takes in a turn-based game
         # How the features turned each agent's last view round, which its actions have to undo.
         self._mirrored, self._swapped = np.zeros((2, self.count), bool)
-        self._mirrored_choices = np.array(self.features.mirrored_choices, np.int64)
 
     def reset(self, worlds: Ints) -> None:
         """New episodes begin in `worlds` [n]."""
@@ -177,8 +174,7 @@ class Agents:
         inputs = view = self._view(turn, agents)
         if (depth := self.wiring.team.meta_state) > 1:
             fresh = self._fresh.reshape(-1)
-            earlier = np.where(fresh[agents, None], np.tile(view, depth - 1), self.inputs[agents, : -view.shape[1]])
-            inputs = np.concatenate([view, earlier], axis=1)
+            inputs = with_history(view, self.inputs[agents, : -view.shape[1]], fresh[agents], depth)
             fresh[agents] = False
         self.inputs[agents] = inputs
         return inputs
@@ -186,14 +182,14 @@ class Agents:
     def _view(self, turn: Turn, agents: Ints) -> Floats:
         wiring = self.wiring
         if not wiring.joint:
-            seen = turn.observation.reshape(-1, wiring.observation_size)[agents]
+            seen = turn.observation.reshape(-1, wiring.observation_size).take(agents, axis=0)
         elif wiring.turn_based:
             worlds, players = np.nonzero(turn.deciding)
             self._holder[worlds] = players
             seen = turn.observation[agents, self._holder[agents]]
         else:
             seen = turn.observation[agents, 0]  # the game is fully observed, so one player's state is the team's
-        view = self.features.view(seen, self._scene)
+        view = self.features.view(seen, self.scene)
         for remembered, turned in ((self._mirrored, view.mirrored), (self._swapped, view.swapped)):
             if turned is not None:
                 remembered[agents] = turned
@@ -208,22 +204,12 @@ class Agents:
             masks = turn.mask[agents, self._holder[agents], None]
         else:
             masks = turn.mask.reshape(self.count, wiring.robots, -1).take(agents, axis=0)
-        if len(self._mirrored_choices):
-            _mirror_masks(masks, self._mirrored[agents], self._mirrored_choices)
-        return reduce(
-            lambda a, b: (a[:, :, None] & b[:, None]).reshape(len(a), a.shape[1] * b.shape[1]), masks.swapaxes(0, 1)
-        )
+        return open_outputs(list(masks.swapaxes(0, 1)), wiring.choices, self.features, self._mirrored[agents])
 
     def actions(self, agents: Ints, outputs: Outputs) -> Actions:
         """The game's actions when `agents` [n] give these `outputs`."""
         wiring = self.wiring
-        parts = self._macros[wiring.split(outputs)] if wiring.macros else wiring.split(outputs)
+        parts = turned_back(wiring.game_actions(outputs), self.features, self._mirrored[agents], self._swapped[agents])
         actions = np.zeros((self.count, wiring.players // wiring.agents, *parts.shape[2:]), parts.dtype)
         actions[agents] = parts  # a joint agent in a turn-based game speaks for whoever has the ball
-        if self.features.mirrored_signs:
-            actions[self._mirrored] *= np.array(self.features.mirrored_signs, actions.dtype)
-        elif len(self._mirrored_choices):
-            actions = np.where(self._mirrored[:, None], self._mirrored_choices[actions], actions)
-        if wiring.robots == 2:
-            actions[self._swapped] = actions[self._swapped, ::-1]
         return actions.reshape(self._worlds, wiring.players, *parts.shape[2:])

@@ -93,7 +93,8 @@ def egocentric(states: Floats, robots: int, goal_x: float) -> tuple[Floats, Bool
         )
         goal, defender = complex(goal_x, 0.0), _point(state, _DEFENDER, flip)
         keeper = complex(goal_x - _KEEPER_DEPTH, -state[KEEPER_Y] if flip else state[KEEPER_Y])
-        lead = length(_point(state, _MATE, flip) - rest) - length(_point(state, _OWN, flip) - rest)
+        first, second = _point(state, _OWN, flip), _point(state, _MATE, flip)
+        lead = length(second - rest) - length(first - rest)
         swapped[i] = robots == 2 and lead < 0
         clock = 0.0
         for bit in range(_CLOCK_END - _CLOCK):
@@ -107,15 +108,15 @@ def egocentric(states: Floats, robots: int, goal_x: float) -> tuple[Floats, Bool
         out[0], out[1], out[2] = clock_and_wing, spot_from_usual, (defender - rest) * 0.7
         out[3], out[4] = keeper_and_pressure, speed_and_lead
         for robot in range(robots):
-            me, other = (_MATE, _OWN) if (robot == 1) != swapped[i] else (_OWN, _MATE)
-            own, mate = _point(state, me, flip), _point(state, other, flip)
-            to_local = unit(float(state[me + 2]) if flip else -float(state[me + 2]))
+            is_mate = swapped[i] if robot == 0 else not swapped[i]
+            own, mate = second if is_mate else first, first if is_mate else second
+            heading = state[_MATE + 2] if is_mate else state[_OWN + 2]
+            to_local = unit(heading if flip else -heading)
             ball_local, rest_local = (ball - own) * to_local, (rest - own) * to_local
             in_cone = direction(ball_local).real > _CONE
             in_reach = length(ball_local) < _REACH and in_cone and length(velocity) < _SLOW
 
-            role = int((me == _OWN) == (lead < 0))
-            out = pairs[i, (COMMON_FEATURES + role * ROBOT_FEATURES) // 2 :]
+            out = pairs[i, (COMMON_FEATURES + robot * ROBOT_FEATURES) // 2 :]
             place = own - goal + complex(1.8, 0.0)
             near_ball = ball_local * (1.0 / max(length(ball_local), 0.6))  # the ball's exact place once it is near
             near_spot = rest_local * (1.0 / max(length(rest_local), 1.0))
@@ -128,6 +129,9 @@ def egocentric(states: Floats, robots: int, goal_x: float) -> tuple[Floats, Bool
             out[0], out[1], out[2], out[3] = place, to_local, direction(ball_local), near_ball
             out[4], out[5], out[6], out[7] = near_spot, velocity * to_local, shot, to_mate
             out[8], out[9], out[10], out[11], out[12] = distances, reach_and_pressure, posts, blockers, passing
+        for k in range(COMMON_FEATURES // 2, (COMMON_FEATURES + ROBOT_FEATURES) // 2 if robots == 1 else 0):
+            pair, none = pairs[i, k], pairs[i, k + ROBOT_FEATURES // 2]
+            pairs[i, k], pairs[i, k + ROBOT_FEATURES // 2] = none if lead < 0 else pair, pair if lead < 0 else none
     return pairs.view(np.float32), mirrored, swapped
 
 

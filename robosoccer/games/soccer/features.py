@@ -11,11 +11,12 @@ from robosoccer.games.soccer.layout import BALL_Y, MIRRORED_SKILLS, OTHER_MIRROR
 
 @kernel
 def _mirror(seen: Floats, signs: Floats) -> Bools:
-    mirrored = seen[:, BALL_Y] < 0
-    for i in np.flatnonzero(mirrored):
+    mirrored = np.empty(len(seen), np.bool_)
+    for i in range(len(seen)):
         row = seen[i]
+        flip = mirrored[i] = row[BALL_Y] < 0
         for j in range(len(row)):
-            row[j] *= signs[j]
+            row[j] = row[j] * signs[j] if flip else row[j]
     return mirrored
 
 
