@@ -240,8 +240,6 @@ def _checked(table: Mapping[str, Any]) -> Config:
 
 def _check_learner(config: Config) -> None:
     game, learner, train, side = config.game, config.learner, config.train, side_entry(config.game)
-    if not side.learns:
-        raise RobosoccerError(f"the {side.name} of {game.name} cannot learn; only a script can play them")
     if isinstance(learner, LearnerSettings):
         if side.discrete and not learner.discrete and not getattr(game, "task", ""):
             raise RobosoccerError(f"{game.name} has discrete actions, so it needs dqn or ppo, not {learner.algorithm}")

@@ -109,9 +109,9 @@ class OffPolicy(Algorithm):
         return Weights([learner.layers() for learner in self.learners])
 
     def start_from(self, weights: Weights) -> None:
-        require_layers(weights, self._settings.layers)
         if weights.activation != "relu" or weights.encoders or weights.masked or weights.squash != "tanh":
             raise RobosoccerError(f"its networks are not of the kind that {self._settings.algorithm} learns")
+        require_layers(weights, self._settings.layers)
         for model, learner in enumerate(self.learners):
             learner.load_layers(weights.models[model % len(weights.models)])
         self._fine_tuning = True

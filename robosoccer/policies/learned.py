@@ -9,6 +9,7 @@ import numpy as np
 from robosoccer.core.arrays import Floats, Ints
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.files import write_atomically
+from robosoccer.core.records import VERSIONS
 from robosoccer.core.settings import Settings, checked
 from robosoccer.games.features import Features
 from robosoccer.games.game import Actions, Game, Turn
@@ -20,7 +21,6 @@ from robosoccer.policies.network import SETS, Layer, Network, Weights
 from robosoccer.policies.tensors import read_tensors, tensor_bytes
 from robosoccer.policies.wiring import SPEC_FIELDS, Agents, Wiring, features_for, wire
 
-VERSION = 2
 _MISFITS = {
     "players": "a team of {}, not of {}",
     "observation_size": "observations of {} numbers, not of {}",
@@ -103,7 +103,7 @@ class LearnedPolicy:
             masked=self.weights.masked,
             provenance=self.provenance,
         )
-        return tensor_bytes("policy", VERSION, header.model_dump(mode="json"), self.arrays)
+        return tensor_bytes("policy", VERSIONS["policy"], header.model_dump(mode="json"), self.arrays)
 
 
 class _Header(Settings):
@@ -120,7 +120,7 @@ class _Header(Settings):
 
 def read_policy(path: Path, name: str | None = None) -> LearnedPolicy:
     """The policy in a file. Nothing in the file is run or imported."""
-    table, arrays = read_tensors(path, "policy", VERSION)
+    table, arrays = read_tensors(path, "policy", VERSIONS["policy"])
     try:
         header = checked(_Header, table)
         game = game_settings(without_plugins(header.game))

@@ -65,8 +65,13 @@ def advantages(ppo, rollout):
     return ppo._batch(rollout).advantages
 
 
+def arrays(ppo):
+    layers = ppo.actors[0].layers()[0] + ppo.critics[0].layers()[0]
+    return [array for layer in layers for array in layer] + [row for row in ppo.log_spreads.detach().numpy() if len(row)]
+
+
 def sb3_twin(ppo, worlds):
-    """Stock PPO with the same settings and weights, and each of its parameters beside ours."""
+    """Stock PPO with the same settings and weights, and its parameters in the order of `arrays`."""
     settings, wiring, env = ppo.settings, ppo.setup.wiring, gym.Env()
     env.observation_space = gym.spaces.Box(-np.inf, np.inf, (wiring.input_size,))
     size = wiring.output_size
@@ -91,11 +96,10 @@ def sb3_twin(ppo, worlds):
     policy = model.policy
     parts = (policy.mlp_extractor.policy_net, policy.action_net, policy.mlp_extractor.value_net, policy.value_net)
     theirs = [tensor for part in parts for tensor in part.parameters()]
-    pairs = list(zip(theirs, ppo.actors[0].parameters + ppo.critics[0].parameters, strict=True))
-    pairs += [] if wiring.choices else [(policy.log_std, ppo.log_spreads[0])]
-    for their, our in pairs:
-        their.data = our.detach().clone()
-    return model, pairs
+    theirs += [] if wiring.choices else [policy.log_std]
+    for their, our in zip(theirs, arrays(ppo), strict=True):
+        their.data = torch.tensor(our)
+    return model, theirs
 
 
 @pytest.mark.parametrize("macros", [False, True], ids=["continuous", "discrete"])
@@ -105,7 +109,7 @@ def test_advantages_losses_and_steps_are_those_of_sb3(macros):
     learner = {"macros": macros, "epochs": 4, "learning_rate": 0.01, "entropy": 0.02, "max_gradient": 1e9}
     ppo = new_ppo(game, {"team": {"wrapper": "joint", "features": "egocentric"}, "learner": learner})
     rollout = next(rollouts(ppo, game))
-    model, pairs = sb3_twin(ppo, worlds)
+    model, parameters = sb3_twin(ppo, worlds)
     starts = np.ones(worlds)
     with torch.no_grad():
         for first in range(0, ppo.horizon * worlds, worlds):
@@ -127,15 +131,15 @@ def test_advantages_losses_and_steps_are_those_of_sb3(macros):
         theirs = {our: logged[f"train/{their}"] for our, their in names.items()}
         assert ours == pytest.approx(theirs | {"entropy": -logged["train/entropy_loss"]}, rel=1e-3, abs=1e-5)
     assert logged["train/clip_fraction"] > 0
-    for their, our in pairs:
-        np.testing.assert_allclose(our.detach(), their.detach(), atol=2e-4)
+    for their, our in zip(parameters, arrays(ppo), strict=True):
+        np.testing.assert_allclose(our, their.detach(), atol=2e-4)
 
 
 def staged_advantages(game, steps=100, **learner):
     """Under a critic whose value is the time, with a discount of 0.5 and a lambda of 0.5."""
     ppo = new_ppo(game, {"learner": {"layers": [], "gamma": 0.5, "gae_lambda": 0.5} | learner})
-    weight, _ = ppo.critics[0].parameters
-    weight.detach()[:] = torch.eye(*weight.shape)
+    (((weight, bias),),) = ppo.critics[0].layers()
+    ppo.critics[0].load([[(np.eye(*weight.shape), bias)]])
     collector, parts = Collector(game, Agents(ppo.setup.wiring, game), ppo.needs_state), []
     collector.start(np.array([0]), np.array([0]))
     while collector.running.any() and len(parts) < steps:
@@ -250,7 +254,9 @@ def test_the_policy_file_plays_the_learners_likeliest_actions(kind, tmp_path):
         training = Training(config, None, stack)
         ppo = training.algorithm
         for actor in ppo.actors if ppo.setup.wiring.choices else ():
-            actor.layers[-2].detach().mul_(1e8)
+            stacks = actor.layers()
+            stacks[0][-1][0][:] *= 1e8
+            actor.load(stacks)
         training.advance()
         training.add_row(*training.validation())
         training.policy().save(tmp_path / "policy.safetensors")

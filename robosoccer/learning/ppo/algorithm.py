@@ -50,12 +50,12 @@ class _Batch(NamedTuple):
 
 
 @kernel
-def _with_states(inputs: Floats, states: Floats, stride: int) -> Floats:
-    """Every `stride`th row of both, side by side. The states' metres and seconds are brought to a few at most."""
-    known = np.empty((len(inputs) // stride, inputs.shape[1] + states.shape[1]), np.float32)
+def _with_states(inputs: Floats, width: int, states: Floats, stride: int) -> Floats:
+    """The first `width` inputs beside every `stride`th state, whose metres and seconds are brought to a few at most."""
+    known = np.empty((len(inputs), width + states.shape[1]), np.float32)
     for unit in range(len(known)):
-        seen, state, row = inputs[unit * stride], states[unit * stride], known[unit]
-        rest = row[len(seen) :]
+        seen, state, row = inputs[unit, :width], states[unit * stride], known[unit]
+        rest = row[width:]
         for j in range(len(seen)):
             row[j] = seen[j]
         for j in range(len(state)):
@@ -63,9 +63,13 @@ def _with_states(inputs: Floats, states: Floats, stride: int) -> Floats:
     return known
 
 
+def _decisions(units: Ints, size: int) -> Ints:
+    return (units[:, None] * size + np.arange(size)).ravel()
+
+
 def _shuffled(count: int, run: int, rng: np.random.Generator) -> Ints:
     """In runs, which are far quicker to fetch. Neighbours come from different worlds, so they are independent."""
-    order = (rng.permutation(-(-count // run))[:, None] * run + np.arange(run)).ravel()
+    order = _decisions(rng.permutation(-(-count // run)), run)
     return order[order < count]
 
 
@@ -88,7 +92,7 @@ class PPO(Algorithm):
         new = partial(Model, compiled=settings.compiled, rng=setup.rng)
         self.actors = [new((own, *settings.layers, wiring.output_size), encoders, 0.01) for _ in range(wiring.models)]
         if self.needs_state:
-            own += BALL_STATE_SIZE if self._blocks else setup.state_size
+            own = own + BALL_STATE_SIZE if self._blocks else own * self._unit(wiring) + setup.state_size
             encoders += [(ROBOT_STATE_SIZE, settings.encoder[0] // 2 or 1)] * len(SETS) if self._blocks else []
         critics = 1 if self.needs_state else wiring.models
         self.critics = [new((own, *settings.layers, 1), encoders, 1.0) for _ in range(critics)]
@@ -104,9 +108,19 @@ class PPO(Algorithm):
     def _layout(self, wiring: Wiring) -> Layout:
         return layout_of(wiring.input_size, self._blocks, wiring.players)
 
-    def _known(self, inputs: Floats, states: Floats | None, stride: int = 1) -> Floats:
-        """What a critic reads. A central one has the true state, beside the view of the unit's first player."""
-        return inputs if states is None else _with_states(inputs, states, stride)
+    def _unit(self, wiring: Wiring) -> int:
+        """Decisions that share one value."""
+        return wiring.agents if self.needs_state and not wiring.turn_based else 1
+
+    def _known(self, inputs: Floats, states: Floats | None, size: int) -> Floats:
+        """What a critic reads. A central one has the true state, beside the views of the unit's `size` players.
+
+        With encoders it has only the first view, which lists the others, so that teams can be of any size.
+        """
+        if states is None:
+            return inputs
+        views = inputs.reshape(-1, size * inputs.shape[1])
+        return _with_states(views, (inputs if self._blocks else views).shape[1], states, size)
 
     def _critic_layout(self, wiring: Wiring, size: int) -> Layout:
         if not self.needs_state:
@@ -142,16 +156,16 @@ class PPO(Algorithm):
 
     def _batch(self, rollout: Rollout) -> _Batch:
         wiring, played = rollout
-        size = wiring.agents if self.needs_state and not wiring.turn_based else 1
+        size = self._unit(wiring)
         first, known = played.select(slice(None, None, size)), self._known(played.inputs, played.states, size)
         rewards = sum(played.rewards[player::size] for player in range(size)) / size
         after = objective.successors(np.ascontiguousarray(first.agents), np.ascontiguousarray(first.last))
         open_ends, beyond = np.flatnonzero((after < 0) & ~first.terminal), np.zeros(len(after), np.float32)
-        ends = played.select(open_ends * size)
+        ends = played.select(_decisions(open_ends, size))
         with torch.no_grad():
             values = self._values(wiring, first.agents, known).numpy()
             beyond[open_ends] = self._values(
-                wiring, ends.agents, self._known(ends.next_inputs, ends.next_states)
+                wiring, ends.agents[::size], self._known(ends.next_inputs, ends.next_states, size)
             ).numpy()
         scale, settings = self.setup.config.train.reward_scale, self.settings
         found = objective.advantages(rewards * scale, values, beyond, after, settings.gamma, settings.gae_lambda)
@@ -180,7 +194,7 @@ class PPO(Algorithm):
     ) -> tuple[Sequence[Tensor], dict[str, float]]:
         """The part of a minibatch's gradient, and of its losses, that comes from these units of one batch."""
         batch, units = task
-        played = batch.played.select((units[:, None] * batch.size + np.arange(batch.size)).ravel())
+        played = batch.played.select(_decisions(units, batch.size))
         known = pick(batch.known, units) if self.needs_state else played.inputs
         values = self._values(batch.wiring, played.agents[:: batch.size], known)
         gains = torch.from_numpy(np.repeat((batch.advantages[units] - centre) / spread, batch.size))
@@ -233,11 +247,11 @@ class PPO(Algorithm):
         return Weights([layers for layers, *_ in stacks], "relu", "clip", encoders, masked=True)
 
     def start_from(self, weights: Weights) -> None:
-        require_layers(weights, self.settings.layers)
         if (found := [len(bias) for _, bias in weights.encoders.get(SETS[0], ())]) != list(self.settings.encoder):
             raise RobosoccerError(f"it needs learner.encoder {found}, not {list(self.settings.encoder)}")
         if (weights.activation, weights.squash) != ("relu", "clip"):
             raise RobosoccerError("its networks are not of the kind that ppo learns")
+        require_layers(weights, self.settings.layers)
         encoders = [weights.encoders[name] for name in SETS] if weights.encoders else []
         for model, actor in enumerate(self.actors):
             actor.load([weights.models[model % len(weights.models)], *encoders])
