@@ -37,7 +37,7 @@ class NoDisplayError(RobosoccerError):
 
 
 class Window:
-    """Shows a parts through the cameras it is given, and reports keys and mouse moves."""
+    """Shows a game's parts through the cameras it is given, and reports keys and mouse moves."""
 
     def __init__(self, size: tuple[int, int] = SIZE, instead: str = "write a file with --video FILE.mp4") -> None:
         """Open an empty window, or raise NoDisplayError, which ends with the advice `instead`."""

@@ -66,7 +66,9 @@ def plot_episodes(recording: Recording) -> Figure:
             colour: drawable(name[:24]) or sides[colour]
             for colour, name in zip((HOME, AWAY), recording.teams, strict=True)
         }
-    styles = [(name, {"color": rgb(colour), "lw": 3}) for colour, name in sides.items()]
+    styles: list[tuple[str, dict[str, Any]]] = [
+        (name, {"color": rgb(colour), "lw": 3}) for colour, name in sides.items()
+    ]
     styles += [key for key in (match.KEYS if whole else _KEYS).items() if lineup.arena.goal_lines or key[0] != "shot"]
     keys, names = [Line2D([], [], **style) for _, style in styles], [name for name, _ in styles]
     figure.legend(keys, names, loc="outside lower center", ncols=len(keys), frameon=False, fontsize=8, columnspacing=1)

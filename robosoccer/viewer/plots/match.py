@@ -1,5 +1,7 @@
 """A whole match in one panel. Its paths would cover the pitch, so it shows where play was, and what came of it."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -9,8 +11,8 @@ from robosoccer.viewer.plots.marks import INK, arrow, badge, rgb, unbroken
 from robosoccer.viewer.recording.takes import Frames
 
 _SIDES = (rgb(HOME), rgb(AWAY))
-_STAR = {"marker": "*", "ms": 13, "mec": "white", "mew": 0.7, "ls": "", "zorder": 9, "clip_on": False, "gid": "goal"}
-KEYS = {
+_STAR: dict[str, Any] = {"marker": "*", "ms": 13, "mec": "white", "mew": 0.7, "ls": "", "zorder": 9, "gid": "goal"}
+KEYS: dict[str, dict[str, Any]] = {
     "pass": {"color": INK, "lw": 0.9, "ls": (0, (3, 1.5))},
     "shot": {"color": INK, "lw": 1.8},
     "goal": _STAR | {"color": INK},
@@ -33,7 +35,7 @@ def draw_match(pitch: Axes, strip: Axes, lineup: Lineup, frames: Frames) -> None
     strip.plot(frames.time, frames.ball[:, 0], color=INK, lw=0.6)
     for frame, side in frames.goals(lineup).items():
         pitch.plot(*frames.ball[frame, :2], color=_SIDES[side], **_STAR)
-        strip.plot(frames.time[frame], frames.ball[frame, 0], color=_SIDES[side], **_STAR)
+        strip.plot(frames.time[frame], frames.ball[frame, 0], color=_SIDES[side], clip_on=False, **_STAR)
     strip.set(ylim=(-1.15 * half, 1.15 * half), yticks=(-half, 0, half), ylabel="ball x (m)", xmargin=0)
     strip.set_xlabel("time (s), coloured by the side that touched the ball last")
     strip.spines[["top", "right"]].set_visible(False)

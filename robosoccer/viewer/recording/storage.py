@@ -14,6 +14,7 @@ from robosoccer import __version__
 from robosoccer.core import nao
 from robosoccer.core.errors import RobosoccerError, brief
 from robosoccer.core.files import replacing_own, user_path
+from robosoccer.core.records import VERSIONS
 from robosoccer.core.settings import Settings, checked
 from robosoccer.games.game import ENDINGS, Arena
 from robosoccer.games.metrics import METRICS, Metric
@@ -23,7 +24,7 @@ from robosoccer.viewer.lineup import Lineup
 from robosoccer.viewer.recording.decisions import Decisions
 from robosoccer.viewer.recording.takes import Frames, Recording, Take
 
-FORMAT, VERSION = "robosoccer-recording", 2
+FORMAT, VERSION = "robosoccer-recording", VERSIONS["recording"]
 SUFFIX = ".npz"
 
 # These are the same in a Recording and in a header.

@@ -149,7 +149,8 @@ def record(game: Game, policy: Policy, seeds: Iterable[int]) -> Iterator[Take]:
 
     def keep() -> None:
         snapshot = game.snapshot(0)
-        if len(game.spec.counts) != np.size(snapshot.counts):  # the other side's, under other names
+        # They are the first side's, which may count other things.
+        if snapshot.counts is not None and len(snapshot.counts) != len(game.spec.counts):
             snapshot = snapshot._replace(counts=None)
         if snapshots and snapshots[-1].time >= snapshot.time:
             snapshots.pop()

@@ -132,7 +132,8 @@ class LiveCamera:
 
     def __init__(self, lineup: Lineup) -> None:
         self._lineup = lineup
-        self._time, self._ball, self._shot = np.inf, np.zeros(3), np.zeros(4)
+        self._ball: Floats = np.zeros(3)
+        self._time, self._shot = np.inf, np.zeros(4)
 
     def follow(self, snapshot: Snapshot, lens: Lens) -> Camera:
         if snapshot.joints is None:

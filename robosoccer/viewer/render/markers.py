@@ -1,7 +1,6 @@
 """Robots and the ball from above, for games and engines that have no joints to draw."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from robosoccer.core import field
 from robosoccer.core.arrays import Floats
@@ -9,11 +8,12 @@ from robosoccer.viewer.render.meshes import Colour, Mesh, circle, merged, patch
 
 RADIUS = 0.15  # m, of a standing robot on an arena of the SPL's size or less
 
+_Point = tuple[float, float]
 _INK: Colour = (20, 24, 30)
 _WHITE: Colour = (255, 255, 255)
 _RIM = 0.02  # m
 # By activity: the body's two ends and its radius, then the middle of the head if it shows. In m, with x ahead.
-_FIGURES: dict[str, tuple[ArrayLike, ArrayLike, float, ArrayLike | None]] = {
+_FIGURES: dict[str, tuple[_Point, _Point, float, _Point | None]] = {
     "": ((0, 0), (0, 0), RADIUS, None),
     "fallen": ((-0.18, 0), (0.08, 0), 0.1, (0.21, 0)),
     "getting up": ((-0.08, 0), (0.02, 0), 0.12, (0.12, 0)),
@@ -43,6 +43,6 @@ def ball_marker(size: float, gap: float) -> Mesh:
     return merged([patch(circle(radius), _INK, 5 * gap), patch(circle(0.78 * radius), _WHITE, 6 * gap)])
 
 
-def _capsule(start: ArrayLike, end: ArrayLike, radius: float) -> Floats:
+def _capsule(start: _Point, end: _Point, radius: float) -> Floats:
     rim = circle(radius)
     return rim + np.where((rim @ np.subtract(end, start) > 0)[:, None], end, start)

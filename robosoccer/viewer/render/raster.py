@@ -179,18 +179,19 @@ def paint(
                             samples[line, j] = flat
                     x += np.uint64(1)
                 if kind == SHADOW:
-                    for x in range(left, right):
-                        if nearness[line, x] == 0:
-                            nearness[line, x] = -1
-                            samples[line, x] = (samples[line, x] >> 1 & 0x7F1FC7F) + (samples[line, x] >> 3 & 0x1F07C1F)
+                    for column in range(left, right):
+                        if nearness[line, column] == 0:
+                            nearness[line, column] = -1
+                            lit = samples[line, column]
+                            samples[line, column] = (lit >> 1 & 0x7F1FC7F) + (lit >> 3 & 0x1F07C1F)  # 5/8 of each
                 elif kind == SOLID:
-                    for x in range(left, right):
-                        here = _at(near, x, row)
-                        if here > nearness[line, x]:
-                            nearness[line, x], depth = here, 1 / here
-                            samples[line, x] = (
-                                (int(_at(red, x, row) * depth + 0.5) & 255) << _RED
-                                | (int(_at(green, x, row) * depth + 0.5) & 255) << _GREEN
-                                | int(_at(blue, x, row) * depth + 0.5) & 255
+                    for column in range(left, right):
+                        here = _at(near, column, row)
+                        if here > nearness[line, column]:
+                            nearness[line, column], depth = here, 1 / here
+                            samples[line, column] = (
+                                (int(_at(red, column, row) * depth + 0.5) & 255) << _RED
+                                | (int(_at(green, column, row) * depth + 0.5) & 255) << _GREEN
+                                | int(_at(blue, column, row) * depth + 0.5) & 255
                             )
         _resolve(pixels, samples, picture[top // SAMPLES : bottom // SAMPLES])

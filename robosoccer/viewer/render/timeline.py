@@ -71,7 +71,8 @@ class LiveTimeline:
 
     def __init__(self, lineup: Lineup) -> None:
         self._lineup, self._camera = lineup, LiveCamera(lineup)
-        self._goals, self._scorer, self._scored_at = np.zeros(len(lineup.goal_columns)), 0, np.inf
+        self._goals: Floats = np.zeros(len(lineup.goal_columns))
+        self._scorer, self._scored_at = 0, np.inf
 
     def moment(self, snapshot: Snapshot, outcome: str, lens: Lens) -> tuple[Camera, Caption]:
         goals = self._goals if snapshot.counts is None else snapshot.counts[self._lineup.goal_columns]
