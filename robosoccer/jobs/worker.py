@@ -6,6 +6,7 @@ a killed owner, and one death fails all their jobs; Dask's LocalCluster would ta
 """
 
 import errno
+import logging
 import os
 import pickle
 import queue
@@ -152,6 +153,7 @@ def serve() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # whatever a job prints goes to standard error
     sys.stdout = sys.stderr
+    logging.getLogger("robosoccer.core.kernel").disabled = True  # or every worker would say that it is compiling
     jobs: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     with Interrupts():
         try:

@@ -1,3 +1,7 @@
+import gc
+import sys
+
+import numpy as np
 import pytest
 
 from robosoccer.core import kernel
@@ -75,3 +79,54 @@ def test_kernels_from_one_factory_do_not_share_their_code(tmp_path, monkeypatch)
     module = {"__name__": "robosoccer.times", "kernel": kernel.kernel}
     exec(compile(source.read_text(), source, "exec"), module)
     assert (module["times"](2)(5), module["times"](3)(5)) == (10, 15)
+
+
+CALLING = """
+@kernel
+def scaled(x, factor=2): return factor * x
+
+@kernel
+def first(x): return scaled(x, 3) + scaled(x, 4) + scaled(x)
+
+@kernel
+def second(x): return scaled(x, factor=5)
+"""
+
+
+def test_a_callee_is_compiled_once_for_all_callers_constants_and_processes(tmp_path, monkeypatch, caplog):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    (source := tmp_path / "calling.py").write_text(CALLING)
+    compiled, compile_extra = [], kernel.compile_extra
+    monkeypatch.setattr(kernel, "compile_extra", lambda *a: compiled.append(a[2].__name__) or compile_extra(*a))
+    kernel._announce.cache_clear()
+    for caller, expected in (("first", 18), ("second", 10)):
+        module = {"__name__": "robosoccer.calling", "kernel": kernel.kernel}
+        exec(compile(source.read_text(), source, "exec"), module)
+        assert module[caller](2) == expected
+    assert compiled == ["scaled"] * 2  # with its default, and with a factor
+    assert module["scaled"](2, 6) == 12 and gc.isenabled()
+    assert caplog.text.count("compiling") == 1
+
+
+INHERITING = """
+@kernel
+def same(rows): return rows
+
+@compiler(_nrt=False)
+def uncounted(rows): return len(same(rows))
+
+@kernel
+def counted(rows): return same(rows)[1:]
+"""
+
+
+def test_a_callee_does_not_keep_the_options_of_its_first_caller(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    (source := tmp_path / "inheriting.py").write_text(INHERITING)
+    module = {"__name__": "robosoccer.inheriting", "kernel": kernel.kernel, "compiler": kernel.compiler}
+    exec(compile(INHERITING, source, "exec"), module)
+    rows = np.arange(3)
+    assert module["uncounted"](rows) == 3
+    references = sys.getrefcount(rows)
+    kept = module["counted"](rows)
+    assert kept.tolist() == [1, 2] and sys.getrefcount(rows) == references + 1
