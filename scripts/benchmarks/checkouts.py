@@ -49,7 +49,8 @@ def _serve(sections: Sequence[str]) -> None:
     os.dup2(2, 1)
     from benchmark import SECTIONS
 
-    works = {race.title: race.ours for name in sections if name in SECTIONS for race in SECTIONS[name]()}
+    races = (race for name in sections if name in SECTIONS for race in SECTIONS[name]())
+    works = {race.title: race.ours for race in races if not getattr(race, "wall_time", False)}
     print(json.dumps(list(works)), file=answers, flush=True)
     totals: dict[str, tuple[float, float]] = {}
     for title, seconds in map(json.loads, sys.stdin):

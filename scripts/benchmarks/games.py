@@ -54,6 +54,7 @@ def bullet() -> Iterator[Race]:
         Rival("dm_control soccer 2 v 2, box walkers", peers.dm_control_soccer() if find_spec("dm_control") else None),
     ]
     yield Race("The free kick on bullet, four robots", UNIT, _free_kick("bullet"), rivals)
+    yield Race("Soccer 2 v 2 on bullet", UNIT, playing("soccer/roles", "bullet", 1), [])
 
 
 def planar() -> Iterator[Race]:
@@ -61,6 +62,7 @@ def planar() -> Iterator[Race]:
     for name, scripted in (("VMAS football 2 v 2, scripted opponents", True), ("the same, all at random", False)):
         rivals.append(Rival(name, peers.vmas_football(WORLDS, scripted) if find_spec("vmas") else None))
     yield Race(f"The free kick on planar, {WORLDS} worlds", UNIT, _free_kick("planar", WORLDS), rivals)
+    yield Race(f"Soccer 2 v 2 on planar, {WORLDS} worlds", UNIT, playing("soccer/roles", "planar", WORLDS), [])
 
 
 def classic() -> Iterator[Race]:

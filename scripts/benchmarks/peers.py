@@ -1,7 +1,13 @@
-"""Other soccer environments, given the least work: random actions drawn beforehand, and no rendering."""
+"""Other soccer environments, given the least work: no rendering, and random actions drawn before unless they learn."""
 
+import io
 import os
+import tempfile
+from contextlib import redirect_stderr
+from dataclasses import replace
 from itertools import cycle
+from typing import Any
+from unittest import mock
 
 import numpy as np
 
@@ -33,3 +39,42 @@ def dm_control_soccer() -> Work:
     env.reset()
     for actions in cycle(draws):
         yield 0.0 if env.step(actions).first() else env.control_timestep()
+
+
+def benchmarl_mappo(learner: Any, worlds: int, scripted_opponents: bool) -> Work:
+    """Rounds of playing and learning on VMAS football 2 v 2, with `learner`'s layers, horizon, passes and minibatch.
+
+    Setting up is not timed, and nothing is logged, evaluated or saved.
+    """
+    import torch
+    from benchmarl.algorithms import MappoConfig
+    from benchmarl.environments import VmasTask
+    from benchmarl.experiment import Experiment, ExperimentConfig
+    from benchmarl.models import MlpConfig
+
+    task = VmasTask.FOOTBALL.get_from_yaml()
+    task.config |= {"n_blue_agents": 2, "n_red_agents": 2, "ai_red_agents": scripted_opponents}
+    model = MlpConfig(num_cells=list(learner.layers), layer_class=torch.nn.Linear, activation_class=torch.nn.ReLU)
+    with tempfile.TemporaryDirectory() as folder:
+        config = replace(
+            ExperimentConfig.get_from_yaml(),
+            on_policy_n_envs_per_worker=worlds,
+            on_policy_collected_frames_per_batch=worlds * learner.horizon,
+            on_policy_n_minibatch_iters=learner.epochs,
+            on_policy_minibatch_size=learner.batch // 2,  # it counts worlds, of two players a side
+            max_n_frames=None,
+            max_n_iters=10**6,
+            evaluation=False,
+            loggers=[],
+            create_json=False,
+            save_folder=folder,
+        )
+        experiment = Experiment(task, MappoConfig.get_from_yaml(), model, seed=0, config=config)
+        experiment.logger = mock.Mock()
+        experiment.close = lambda: None  # so that each `run` goes on from the last
+        while True:
+            experiment.config.max_n_iters, before = experiment.n_iters_performed + 1, experiment.total_frames
+            with redirect_stderr(io.StringIO()):
+                experiment.run()
+            experiment.logger.reset_mock()
+            yield (experiment.total_frames - before) * experiment.test_env.world.dt

@@ -19,10 +19,12 @@ class Race(NamedTuple):
     unit: str
     ours: Work
     rivals: list[Rival]
+    wall_time: bool = False  # in place of CPU time, for work on several threads
 
 
 def run(race: Race, seconds: float) -> list[float | None]:
-    """Units per CPU second of ours and of each rival, from about `seconds` of each."""
+    """Units per second of ours and of each rival, from about `seconds` of each."""
+    clock = time.perf_counter if race.wall_time else time.process_time
     works = [race.ours, *(rival.work for rival in race.rivals)]
     present = [work for work in works if work]
     for work in present:
@@ -31,9 +33,9 @@ def run(race: Race, seconds: float) -> list[float | None]:
     for turn in range(1, ROUNDS + 1):
         for work in present:
             while spent[work] < seconds * turn / ROUNDS:
-                start = time.process_time()
+                start = clock()
                 done[work] += next(work)
-                spent[work] += time.process_time() - start
+                spent[work] += clock() - start
     return [done[work] / spent[work] if work else None for work in works]
 
 
@@ -44,7 +46,7 @@ def figure(number: float) -> str:
 def report(race: Race, rates: list[float | None]) -> str:
     ours = rates[0]
     assert ours is not None
-    lines = [f"{race.title}; {race.unit} per CPU second"]
+    lines = [f"{race.title}; {race.unit} per {'wall' if race.wall_time else 'CPU'} second"]
     lines.append(f"  {'ours':<44}{figure(ours):>10}")
     for rival, rate in zip(race.rivals, rates[1:], strict=True):
         if rate is None:
