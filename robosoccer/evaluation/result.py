@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from robosoccer import __version__
-from robosoccer.evaluation.statistics import Interval, episode_interval, is_length
+from robosoccer.evaluation.statistics import Interval, episode_interval, is_length, is_share
 from robosoccer.evaluation.text import TextTable, provenance_text, seeds_text, settings_text, tally_label, value_text
 from robosoccer.games import play
 from robosoccer.games.game import ENDINGS, Spec
@@ -99,7 +99,8 @@ class Evaluation:
     def __str__(self) -> str:
         metric, (low, high), results = self.spec.metric, self.interval, match_results(self.episodes)
         each = "a match" if results else "an episode"
-        aside = f"95% interval {low:.2f} to {high:.2f}" if low < high else "no spread to give an interval"
+        digits = 4 if metric.per and not is_share(metric) else 2  # a ratio such as turnovers a second is small
+        aside = f"95% interval {low:.{digits}f} to {high:.{digits}f}" if low < high else "no spread to give an interval"
         aside += f"; {self.capped:.1%} of episodes capped" * self.has_cap
         trained = (
             f"{key} {value_text(was)}, now {value_text(self.settings[key])}" for key, was in self.trained_with.items()
@@ -112,7 +113,7 @@ class Evaluation:
             ["trained with", "; ".join(trained)],
             ["changed since", ", ".join(self.changed_since_training)],
             ["episodes", f"{len(self.episodes)} (seeds {self.episodes[0].seed} to {self.episodes[-1].seed})"],
-            [metric.name, f"{metric.text(self.score)} ({aside})"],
+            [metric.name, f"{metric.text(self.score, digits)} ({aside})"],
             ["results" if results else "outcomes", settings_text(results or self.outcomes)],
         ]
         if results:

@@ -60,7 +60,7 @@ def run_interval(scores: Sequence[float], metric: Metric, episodes: int) -> Inte
     if low < high:
         return low, high
     # Near the ceiling, runs often tie. The luck of the episodes remains.
-    return wilson_interval(round(low * episodes), episodes) if is_share(metric) and 0 <= low <= 1 else None
+    return wilson_interval(round(low * episodes), episodes) if is_rate(metric) and 0 <= low <= 1 else None
 
 
 def interquartile_mean(scores: Sequence[float], metric: Metric) -> tuple[float, Interval | None]:

@@ -160,6 +160,8 @@ def _unlike(one: Result, other: Result, one_policy: bool, same_variant: bool = T
         only_one = {} if same_variant else dict.fromkeys(a.plugins.keys() ^ b.plugins.keys(), "")
         a, b = (side.model_copy(update={"plugins": side.plugins | only_one}) for side in (a, b))
         found += a.differences(b)
+    if one.run and other.run and one.run.config.train.validation_against != other.run.config.train.validation_against:
+        found.append("the opponents of its validation")
     if one_policy and any(a.weights and b.weights and a.weights != b.weights for a, b in pairs):
         found.append("the policy's weights")
     return list(dict.fromkeys(found))

@@ -116,8 +116,10 @@ def summary_rows(record: ExperimentRecord, results: Sequence[Row]) -> list[Row]:
             row: Row = {"scoring": scoring.name, "variant": variant.name, "runs": len(runs)}
             row |= {"diverged": values(runs, "status").count("diverged"), "mean": fmean(scores) if scores else None}  # type: ignore[arg-type]
             row |= _interval(scores, metric, scoring.episodes)
-            if variant.policy and not variant.policies and len(runs) == 1:  # only its episodes can vary
-                row |= {end: runs[0].get(f"episodes_{end}") for end in ("low", "high")}
+            if row["low"] is None and (scores[1:] or (variant.policy and not variant.policies)):
+                # The runs tie, or there is one fixed policy. The luck of the episodes remains.
+                row["low"] = min(values(runs, "episodes_low"), default=None)
+                row["high"] = max(values(runs, "episodes_high"), default=None)
             row |= {"sd": stdev(scores) if scores[1:] else None, "median": median(scores) if scores else None}
             if len(scores) >= IQM_RUNS:
                 row["iqm"], interval = interquartile_mean(scores, metric)

@@ -143,7 +143,7 @@ class League:
         def against(other: str) -> text.Cell:
             return lambda row: cells.get((row["entrant"], other), "")
 
-        cross = entrant | {f"v {place}": against(name) for place, name in enumerate(places, 1)}
+        cross = entrant | {place: against(name) for name, place in places.items()}
         hosts = [row for row in rows if row["side"] == rows[0]["side"]]
         means = {text.heading(text.tally_label(name)): text.field(name, ".2f") for name in self._tallies}
         rated = "Ratings are Elo points from the mean: a lead of 400 predicts a share of 10 to 1." * bool(self.ratings)

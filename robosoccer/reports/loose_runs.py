@@ -49,6 +49,9 @@ def _experiment(game: str, metric: Metric, runs: Sequence[Run]) -> Experiment:
             scores = {scoring.name: _score(run, metric, tested)} if run.finished or run.diverged else {}
             results.append(Result(name, run.config.train.seed, run, scores))
     description = "Scores are those that training recorded."
+    judges = dict.fromkeys(" and ".join(run.config.train.validation_against) for run in runs)
+    if any(judges):
+        description += f" They were played against {', or '.join(names or 'its own opponent' for names in judges)}."
     description += " A capped share is that of the kept policy's validation." * is_length(metric)
     if not tested:
         description += " A validation that chose the policy flatters it; robosoccer evaluate scores it on unseen seeds."

@@ -117,7 +117,7 @@ def ratings(standings: Sequence[Row]) -> Figure:
     figure, axes = new_axes(1.0 + len(names) * (0.35 + 0.15 * max(name.count("\n") for name in names)))
     bars = axes.barh(range(len(names)), values(standings, "rating"), 0.65, color=COLOURS[0], tick_label=names)
     axes.bar_label(bars, fmt="%+.0f", padding=3)
-    axes.set(xlabel="Rating (Elo points from the mean)", ylim=(len(names) - 0.4, -0.6), xmargin=0.12)
+    axes.set(xlabel="Rating (Elo points from the mean)", ylim=(len(names) - 0.4, -0.6), xmargin=0.12 / scale() ** 2)
     axes.use_sticky_edges = False
     axes.grid(False, axis="y")
     return figure

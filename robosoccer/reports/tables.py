@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from robosoccer.evaluation.result import GOALS
 from robosoccer.evaluation.text import Cell, Columns, TextTable, beside, capped, field, heading, span, text_table
-from robosoccer.experiments.record import ExperimentRecord
+from robosoccer.experiments.record import ExperimentRecord, Scoring
 from robosoccer.experiments.summary import COORDINATION
 from robosoccer.games.metrics import Metric
 from robosoccer.jobs.folders import Row
@@ -38,6 +39,10 @@ def varying(rows: Sequence[Row], name: str) -> Cell:
     return field(name if len({row.get(name) for row in rows}) > 1 else "")
 
 
+def _how(scoring: Scoring) -> str:
+    return f"{scoring.episodes:,} episodes a run on {scoring.engine}" if scoring.engine else ""
+
+
 def overview(record: ExperimentRecord, summary: Sequence[Row]) -> TextTable:
     """Every variant under every scoring."""
     cells = {(row["variant"], row["scoring"]): row for row in summary}
@@ -58,7 +63,9 @@ def overview(record: ExperimentRecord, summary: Sequence[Row]) -> TextTable:
         title = f"{name} " if name in ("Variant", "Game", "Runs", "Note") else name
         columns[title] = under(name, beside(beside(field("mean", ".2f"), span()), capped()))
     columns["Note"] = across(field("note"))
-    return text_table(heading(record.metric.label), rows, columns, "Means, with their 95% intervals.")
+    how = " or ".join(filter(None, dict.fromkeys(map(_how, record.scorings))))
+    note = f"Means{how and f' of {how}'}, with their 95% intervals."
+    return text_table(heading(record.metric.label), rows, columns, note)
 
 
 def score_tables(record: ExperimentRecord, summary: Sequence[Row]) -> list[TextTable]:
@@ -92,10 +99,9 @@ def score_tables(record: ExperimentRecord, summary: Sequence[Row]) -> list[TextT
     for scoring in record.scorings:
         rows = [row for row in summary if row["scoring"] == scoring.name]
         first: Columns = {"Variant": field("variant"), "Game": varying(rows, "game")}
-        how = f"{scoring.episodes:,} episodes a run on {scoring.engine}" if scoring.engine else ""
-        title = ": ".join(filter(None, ["" if scoring.name == scoring.engine else scoring.name, how]))
-        title += f", with {rows[0]['game']}" if rows[0]["game"] and not first["Game"](rows[0]) else ""
-        note = "Early and late: the mean validation in the first and the last quarter of training."
+        title = ": ".join(filter(None, ["" if scoring.name == scoring.engine else scoring.name, _how(scoring)]))
+        title += f" ({rows[0]['game']})" if rows[0]["game"] and not first["Game"](rows[0]) else ""
+        note = "Early and late: the mean validation in the first and the last quarter of training, in its own game."
         note *= any("early_score" in row for row in rows)
         note = ("IQM: the mean of the middle half of the runs. " * any("iqm" in row for row in rows) + note).strip()
         tables.append(text_table(title, rows, first | columns | {"Note": field("note")}, note))
@@ -144,7 +150,7 @@ def run_table(record: ExperimentRecord, rows: Sequence[Row], cpu: Sequence[Row])
         "Status": field("status"),
         "Scoring": varying(rows, "scoring"),
         heading(record.metric.label): field("score", ".2f"),
-        "Timeouts": field("share_timeout", ".0%"),
+        "Timeouts": lambda row: "" if f"mean_{GOALS[0]}" in row else field("share_timeout", ".0%")(row),
         "Passes": field("passes", ".2f"),
         "Falls": field("falls", ".2f"),
         "Steps": field("training_steps", ","),

@@ -69,6 +69,12 @@ def test_policies_from_elsewhere_are_a_run_each_and_a_changed_file_is_played_aga
     assert "the policy's weights" in capsys.readouterr().err
 
 
+def test_runs_that_tie_without_a_goal_claim_nothing():
+    design = {"game": {"time_limit": 1}, "variants": [{"name": "a", "policy": "soccer/idle"}], "scorings": [PLANAR]}
+    robosoccer.experiment(design, "out", seeds=2)
+    assert [(row["mean"], row["low"], row["high"]) for row in summary("out").values()] == [("0.5", "0", "1")]
+
+
 def test_a_baseline_plays_the_game_of_a_policy_file():
     variants = [{"name": "shoot", "policy": "free-kick/shoot"}]
     variants.append({"name": "mine", "policy": saved("free-kick/joint", "mine.safetensors", defender=False)})

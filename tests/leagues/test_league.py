@@ -144,7 +144,7 @@ def test_changed_weights_and_other_physics_are_played_again(monkeypatch, played,
         ("classic-keepaway/hold classic-keepaway/random", "opponents built in"),
         ("soccer/idle soccer/random --game.against soccer/roles", "does not apply"),
         ("soccer/idle soccer/random --episodes 0", "episodes must be"),
-        ("keepaway/homogeneous keepaway/takers --game.keepers 4 --game.size 6", "is a policy for 3 v 2"),
+        ("keepaway/homogeneous keepaway/takers --game.keepers 4 --game.size 6", "learned with --game.keepers 3"),
     ],
 )
 def test_bad_input_is_refused_before_anything_is_written(refused, words, cause):

@@ -100,6 +100,13 @@ def test_a_diverged_run_counts_in_the_mean_of_loose_runs(staged_run, tmp_path):
     assert (row["runs"], row["mean"]) == ("2", "0.5")
 
 
+def test_runs_that_were_tested_against_other_opponents_say_so(staged_run, tmp_path):
+    for name, opponents in {"a": [], "b": ["free-kick/defence-basic"]}.items():
+        staged_run(tmp_path / name, [0.9], {"train.validation_against": opponents}, test_score=0.8)
+    page = report(tmp_path).read_text(encoding="utf-8")
+    assert "differs from a in the opponents of its validation" in page and "or free-kick/defence-basic." in page
+
+
 def test_a_report_leaves_alone_what_a_run_below_it_is_writing(staged_run, tmp_path):
     staged_run(tmp_path / "live", [0.9], {})
     with replacing(tmp_path / "live" / "checkpoint.safetensors") as scratch:
