@@ -72,4 +72,4 @@ class Renderer:
         """[height, width, 3] red, green and blue. `outcome` is an Episode's, to show once it is over."""
         if self._painter is None:
             self._painter = Painter(Parts(self._lineup, snapshot.joints is not None), *self._size)
-        return self._painter.paint(snapshot, *self._timeline.moment(snapshot, outcome, self._painter.lens))
+        return self._painter.paint(*self._timeline.moment(snapshot, outcome, self._painter.lens))

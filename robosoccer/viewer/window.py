@@ -160,7 +160,8 @@ class LiveWindow:
             self._loaded = True
         now, passed = time.monotonic(), snapshot.time - self._game_time
         self._due = max(self._due + passed, now - 0.5) if passed >= 0 else now
-        self._game_time, (camera, caption) = snapshot.time, self._timeline.moment(snapshot, outcome, self._window.lens)
+        snapshot, camera, caption = self._timeline.moment(snapshot, outcome, self._window.lens)
+        self._game_time = snapshot.time
         if now > self._due + 0.05 and now < self._drawn + 0.1 and not outcome:
             return
         time.sleep(max(self._due - now, 0))

@@ -15,7 +15,7 @@ from robosoccer.viewer.plots.kicks import Kick, find_kicks
 from robosoccer.viewer.recording.storage import load_recording, save_recording
 from robosoccer.viewer.render import overlay
 from robosoccer.viewer.render.camera import Lens
-from robosoccer.viewer.render.markers import POSTURES
+from robosoccer.viewer.render.markers import POSTURES, marker
 from robosoccer.viewer.render.parts import Parts
 from robosoccer.viewer.render.timeline import LiveTimeline, Timeline, holds
 from robosoccer.viewer.video import Presentation, write_video
@@ -60,7 +60,7 @@ def test_the_home_team_is_named_first_when_the_away_team_is_watched(match, texts
 def test_a_live_banner_stays_for_a_while_and_not_into_the_next_match(match):
     live, frames = LiveTimeline(match().lineup), match().takes[0].frames
     times = (0, 2.5, 3.0, 4.0, 5.0, 7.0, 0)
-    assert [live.moment(frames.at(time), "", LENS)[1].scorer for time in times] == [None, None, 0, 0, None, 1, None]
+    assert [live.moment(frames.at(time), "", LENS)[2].scorer for time in times] == [None, None, 0, 0, None, 1, None]
 
 
 def test_the_window_and_the_video_hold_at_each_goal(match, tmp_path, coloured):
@@ -83,7 +83,7 @@ def test_the_camera_follows_the_ball_to_both_goals_and_cuts_to_the_kick_off(matc
     timeline, live = Timeline(recording), LiveTimeline(recording.lineup)
     for time in np.arange(401) / 50:
         snapshot, camera, _ = timeline.moment(0, time, view, LENS)
-        camera = live.moment(snapshot, "", LENS)[0] if view == "live" else camera
+        camera = live.moment(snapshot, "", LENS)[1] if view == "live" else camera
         x, y, depth = camera.project(snapshot.ball[None], LENS.spread, 1, 1 / LENS.aspect)[0]
         assert 0.05 < x / depth < 0.95 and 0.05 < y / depth * LENS.aspect < 0.95
         targets.append(camera.target[0])
@@ -109,7 +109,7 @@ def test_ten_robots_have_two_colours_and_few_captions_that_hide_nothing(match, t
         assert not (-a.image.width < a.left - b.left < b.image.width and abs(a.top - b.top) < a.image.height)
 
 
-def test_each_posture_has_its_own_marker_and_a_dive_goes_to_the_robots_own_side(match, monkeypatch, coloured):
+def test_each_posture_has_its_own_marker_and_a_dive_goes_to_the_robots_own_side(match, monkeypatch):
     monkeypatch.setattr(overlay, "cards", lambda *_: [])
     recording = match(articulated=False)
     painter = Painter(Parts(recording.lineup, False), 320, 180)
@@ -118,10 +118,21 @@ def test_each_posture_has_its_own_marker_and_a_dive_goes_to_the_robots_own_side(
         word: painter.paint(snapshot._replace(activities=(word,) * 4), camera, caption) for word in (*POSTURES, "walk")
     }
     assert len({picture.tobytes() for picture in pictures.values()}) == len(POSTURES)
-    rows = {
-        word: np.nonzero(coloured(pictures[word], HOME))[0].mean() for word in ("diving left", "walk", "diving right")
-    }
-    assert rows["diving left"] + 4 < rows["walk"] < rows["diving right"] - 4  # home faces +x, and +y is up
+    for word, side in (("diving left", 1), ("diving right", -1)):
+        mesh = marker(word, HOME, 1, 0)
+        assert (side * mesh.vertices[mesh.colours.min(axis=1) == 255, 1] > 0.1).all()  # its white head
+
+
+def test_a_divers_marker_stays_where_it_dived_while_its_body_turns(match):
+    recording = match(articulated=False)
+    frames, live = recording.takes[0].frames, LiveTimeline(recording.lineup)
+    frames = frames._replace(activities=frames.activities.astype("U12"))
+    frames.activities[10:20, 1] = "diving left"
+    frames.poses[10:, 1, 2] = 1.4
+    timeline = Timeline(recording._replace(takes=[recording.takes[0]._replace(frames=frames)]))
+    for time, heading in ((0.9, 0), (1.0, 0), (1.9, 0), (2.0, 1.4)):
+        for snapshot, *_ in (timeline.moment(0, time, "top", LENS), live.moment(frames.at(time), "", LENS)):
+            assert snapshot.poses[:, 2] == pytest.approx([0, heading, np.pi, np.pi])
 
 
 def test_the_plot_has_both_sides_passes_shots_and_goals_but_no_dribbling(match):

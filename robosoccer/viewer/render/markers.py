@@ -13,15 +13,17 @@ _INK: Colour = (20, 24, 30)
 _WHITE: Colour = (255, 255, 255)
 _RIM = 0.02  # m
 # By activity: the body's two ends and its radius, then the middle of the head if it shows. In m, with x ahead.
+# A robot that is down has its position at its hips.
 _FIGURES: dict[str, tuple[_Point, _Point, float, _Point | None]] = {
     "": ((0, 0), (0, 0), RADIUS, None),
     "fallen": ((-0.18, 0), (0.08, 0), 0.1, (0.21, 0)),
     "getting up": ((-0.08, 0), (0.02, 0), 0.12, (0.12, 0)),
     "blocking": ((0, -0.15), (0, 0.15), 0.1, None),
-    "diving left": ((0, 0.06), (0, 0.38), 0.09, (0, 0.5)),
-    "diving right": ((0, -0.06), (0, -0.38), 0.09, (0, -0.5)),
+    "diving left": ((0, -0.18), (0, 0.08), 0.1, (0, 0.21)),
+    "diving right": ((0, 0.18), (0, -0.08), 0.1, (0, -0.21)),
 }
 POSTURES = tuple(_FIGURES)  # any other activity is drawn as the first
+DIVES = ("diving left", "diving right")
 _HELPLESS = ("fallen", "getting up")  # these are drawn pale
 
 

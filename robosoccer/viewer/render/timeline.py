@@ -8,6 +8,7 @@ from robosoccer.games.play import score
 from robosoccer.viewer.lineup import Lineup, counts_text
 from robosoccer.viewer.recording.takes import Recording
 from robosoccer.viewer.render.camera import BroadcastCamera, Camera, Lens, LiveCamera, overhead
+from robosoccer.viewer.render.markers import DIVES
 from robosoccer.viewer.render.overlay import Caption
 
 BANNER_TIME = 1.5  # s that the picture holds at a goal, and at an episode's end
@@ -19,6 +20,13 @@ def holds(recording: Recording, take: int) -> list[float]:
     return sorted({float(frames.time[frame]) for frame in (*frames.goals(recording.lineup), -1)})
 
 
+def _before_dives(snapshot: Snapshot, headings: Floats) -> Snapshot:
+    """A diver turns onto its front in the air, so its marker lies to the side of where it faced before: `headings`."""
+    poses = snapshot.poses.copy()
+    poses[:, 2] = np.where([word in DIVES for word in snapshot.activities], headings, poses[:, 2])
+    return snapshot._replace(poses=poses)
+
+
 class Timeline:
     def __init__(self, recording: Recording) -> None:
         self._recording = recording
@@ -28,7 +36,10 @@ class Timeline:
     def moment(self, take: int, time: float, view: str, lens: Lens) -> tuple[Snapshot, Camera, Caption]:
         """`time` seconds into episode number `take`, through the camera named `view`."""
         recording, frames = self._recording, self._recording.takes[take].frames
-        snapshot = frames.at(time, recording.lineup.stride)
+        snapshot, frame = frames.at(time, recording.lineup.stride), frames.frame_at(time)
+        if not recording.articulated and {*DIVES} & {*snapshot.activities}:
+            since = np.isin(frames.activities[frame::-1], DIVES).argmin(axis=0)  # frames, for each robot
+            snapshot = _before_dives(snapshot, frames.poses[frame - since, range(len(since)), 2])
         caption = self._caption(take, snapshot)
         if view == "top":
             return snapshot, overhead(recording.lineup, lens), caption
@@ -39,7 +50,6 @@ class Timeline:
                 self._track = broadcast.still(frames.poses, frames.ball).repeat(len(frames.time), axis=0)
             else:
                 self._track = broadcast.track(frames.time, frames.poses, frames.ball)
-        frame = frames.frame_at(time)
         near = slice(frame, frame + (1 if broadcast.cuts(frames.ball[frame : frame + 2]).any() else 2))
         shot = np.array([np.interp(time, frames.time[near], column) for column in self._track[near].T])
         return snapshot, broadcast.camera(shot), caption
@@ -73,11 +83,15 @@ class LiveTimeline:
         self._lineup, self._camera = lineup, LiveCamera(lineup)
         self._goals: Floats = np.zeros(len(lineup.goal_columns))
         self._scorer, self._scored_at = 0, np.inf
+        self._headings: Floats = np.zeros(lineup.robots)
 
-    def moment(self, snapshot: Snapshot, outcome: str, lens: Lens) -> tuple[Camera, Caption]:
+    def moment(self, snapshot: Snapshot, outcome: str, lens: Lens) -> tuple[Snapshot, Camera, Caption]:
+        snapshot = _before_dives(snapshot, self._headings)
+        self._headings = snapshot.poses[:, 2]
         goals = self._goals if snapshot.counts is None else snapshot.counts[self._lineup.goal_columns]
         if (goals != self._goals).any():
             rise = goals - self._goals
             self._scorer, self._scored_at = int(rise.argmax()), snapshot.time if rise.min() >= 0 else np.inf
         self._goals, recent = goals, 0 <= snapshot.time - self._scored_at < BANNER_TIME
-        return self._camera.follow(snapshot, lens), Caption(outcome=outcome, scorer=self._scorer if recent else None)
+        caption = Caption(outcome=outcome, scorer=self._scorer if recent else None)
+        return snapshot, self._camera.follow(snapshot, lens), caption
