@@ -23,7 +23,7 @@ KICK_DISTANCE = 0.175  # m from the ankles to the ball's centre
 MIN_KICK_RANGE = 0.75  # m
 MAX_KICK_RANGE = 3.75  # the motors give no more
 # The ball rolls about RANGE_PER_FOOT_SPEED metres further for each m/s of foot speed above IDLE_FOOT_SPEED.
-RANGE_PER_FOOT_SPEED = 3.9
+RANGE_PER_FOOT_SPEED = 3.65
 IDLE_FOOT_SPEED = 0.42
 
 # A quick kick is one step of the walk, a little longer than the others. The robot steps up to the ball by itself.

@@ -7,7 +7,7 @@ import numpy as np
 from robosoccer.core.arrays import Bools, Floats, Ints, Records
 from robosoccer.core.copies import Copyable
 from robosoccer.core.nao import JOINTS
-from robosoccer.core.state import TICK, Bodies, Command, Motion, Placement, State
+from robosoccer.core.state import TICK, Bodies, Command, Motion, Placement, Request, State
 from robosoccer.engines.bullet.control import drive, locate
 from robosoccer.engines.bullet.keyframes import Motions, stored_motions, tracks_of
 from robosoccer.engines.bullet.simulation import Simulation
@@ -18,6 +18,7 @@ from robosoccer.engines.footsteps import STRIDE
 from robosoccer.engines.gait import FRAME, FRAMES_PER_TICK
 
 _REACH = 0.6  # m from a robot's position to its farthest part, even lying down
+_CALM, _DROWSY = 0.05, 3  # rad/s of the chest, and the ticks under that after which an idle robot sleeps
 
 
 class BulletEngine(Copyable):
@@ -37,6 +38,7 @@ class BulletEngine(Copyable):
         self._sensed = np.zeros((worlds, robots, 10))
         self._targets = np.zeros((worlds, robots, len(JOINTS)))
         self._frames = [0] * worlds
+        self._idle = np.zeros((worlds, robots), int)  # ticks
         stand_still(self.strides[0], self._balances[0], 0, self._tuning_record, self._targets[0, 0])
         self._tracks = tracks_of(motions or stored_motions(), self._targets[0, 0])
 
@@ -65,6 +67,7 @@ class BulletEngine(Copyable):
 
     def _stand_up(self, world: int, robot: int, pose: Floats) -> None:
         angles = self._targets[world, robot]
+        self._wake(world, robot)
         stand_still(self.strides[world], self._balances[world], robot, self._tuning_record, angles)
         self.simulations[world].place_robot(robot, pose, angles, self._tuning)
         self.simulations[world].sense(self._sensed[world])
@@ -85,6 +88,7 @@ class BulletEngine(Copyable):
         ball, velocity, _ = state.balls[world].item()
         in_reach = np.abs(robots["position"] - ball).min() < _REACH + abs(velocity) * TICK
         state.touched[world] = False
+        self._let_idlers_sleep(world, orders)
         for frame in range(FRAMES_PER_TICK):
             if on_frame and frame:
                 on_frame()
@@ -101,6 +105,24 @@ class BulletEngine(Copyable):
         moved[:, 2] = (moved[:, 2] + np.pi) % (2 * np.pi) - np.pi
         state.velocities[world] = moved / TICK
         state.time[world] += TICK
+
+    def _let_idlers_sleep(self, world: int, orders: Records) -> None:
+        """Those that have stood still for a moment, and are not asked to do anything."""
+        idle = self._idle[world]
+        for robot, (walk, turn, kick, _, request) in enumerate(orders.tolist()):
+            if walk or turn or kick or request >= Request.BLOCK or self.state.motion[world, robot] != Motion.STANDING:
+                self._wake(world, robot)
+            elif abs(self._sensed[world, robot, 7:]).max() > _CALM:
+                self._wake(world, robot)
+            else:
+                idle[robot] += 1
+                if idle[robot] == _DROWSY:
+                    self.simulations[world].let_sleep(robot, True)
+
+    def _wake(self, world: int, robot: int) -> None:
+        if self._idle[world, robot] >= _DROWSY:
+            self.simulations[world].let_sleep(robot, False)
+        self._idle[world, robot] = 0
 
     def lie(self, world: int, robot: int) -> int:
         """The Lie that a robot is in."""

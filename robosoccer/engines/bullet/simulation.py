@@ -29,6 +29,8 @@ _BALL_SURFACE = {
     "spinningFriction": 0.001,
     "restitution": _BOUNCE,
 }
+_ASLEEP = pybullet.ACTIVATION_STATE_ENABLE_SLEEPING | pybullet.ACTIVATION_STATE_SLEEP
+_AWAKE = pybullet.ACTIVATION_STATE_DISABLE_SLEEPING | pybullet.ACTIVATION_STATE_WAKE_UP
 _UNDAMPED = {"linearDamping": 0, "angularDamping": 0}
 
 _JOINTS = list(range(len(nao.JOINTS)))
@@ -128,6 +130,11 @@ class Simulation(Replayed):
         """For drills: tip a robot over its feet, with its chest at `velocity`, and turning at `twist` rad/s."""
         spin = (-velocity.imag / _CHEST_HEIGHT, velocity.real / _CHEST_HEIGHT, twist)
         self._call(pybullet.resetBaseVelocity, self.robots[robot], (velocity.real, velocity.imag, 0), spin)
+
+    @replayed
+    def let_sleep(self, robot: int, asleep: bool) -> None:
+        """A sleeping robot costs nothing, and does not creep. PyBullet wakes it when anything comes close."""
+        self._call(pybullet.changeDynamics, self.robots[robot], -1, activationState=_ASLEEP if asleep else _AWAKE)
 
     # The next three run every frame, so they call PyBullet directly.
 
