@@ -1,8 +1,8 @@
-"""Search the tactics of `soccer/roles` with CMA-ES on the planar engine, so that it is a fair rival.
+"""Search the tactics of `soccer/roles` or `soccer/counter` with CMA-ES on the planar engine, so that they are fair rivals.
 
-Each candidate plays `chasers` and the tactics in use, in the line-ups below, on seeds that no report uses. `counter`
-takes no part, since it is kept as an opponent that nobody has prepared for. The defaults take about five CPU minutes.
-Put what it prints in `Tactics` in robosoccer/policies/soccer/roles.py, and run it again when the physics or skills change.
+Each candidate plays `chasers` and the search's own mean, on seeds that no report uses. `roles` never meets `counter`,
+which is kept as an opponent that nobody has prepared for. The defaults take about three CPU minutes. Put what it prints
+in robosoccer/policies/soccer/roles.py, and run it again when the physics or the skills change.
 """
 
 import argparse
@@ -10,44 +10,92 @@ import argparse
 import cma
 import numpy as np
 
-from robosoccer.games.catalog import make_game
-from robosoccer.games.game import Game
-from robosoccer.games.play import metric_parts, play
-from robosoccer.policies.soccer.roles import ROLES, Roles, Tactics
+from robosoccer.games.catalog import make_match
+from robosoccer.games.one_side import OneSide
+from robosoccer.games.play import Policy
+from robosoccer.games.soccer.settings import SoccerSettings
+from robosoccer.policies.soccer.roles import COUNTER, ROLES, Roles, Tactics
+from robosoccer.policies.soccer.simple import Chasers
 
 FIRST_SEED = 1_000_000
-# Players a side, the opponent, and its share of the matches.
-FIXTURES = ((2, "chasers", 0.3), (2, "roles", 0.5), (3, "chasers", 0.05), (3, "roles", 0.15))
-# A first guess at how far each tactic may be from its best value. The others stay as they are.
-SPREADS = {}
+CANDIDATES = 48
+# Players a side, whether the opponent is `chasers`, and the matches of each candidate.
+FIXTURES = ((2, True, 20), (2, False, 16), (3, True, 2), (3, False, 4))
+# A first guess at how far each tactic may be from its best value.
+SPREADS = Tactics(
+    loyalty=0.5,
+    keeper_reluctance=1.0,
+    keeper_safe_lead=1.5,
+    give_up_lead=1.0,
+    give_up_slope=0.5,
+    press_range=0.0,
+    hurry_lead=1.0,
+    turning_time=0.8,
+    shot_opening=0.03,
+    shot_lead=1.0,
+    shot_range=0.25,
+    guarded_shot_range=0.4,
+    shot_loyalty=0.03,
+    tap_in_range=0.2,
+    pass_worth=0.5,
+    hurried_pass_worth=0.5,
+    pass_loyalty=0.3,
+    clear_range=0.6,
+    clear_lead=1.0,
+    dribble_range=0.6,
+    keeper_out_range=0.7,
+    keeper_out_lead=0.2,
+    join_range=0.7,
+    join_lead=0.25,
+    join_loyalty=0.5,
+    support_lead=1.5,
+    defender_out_range=1.0,
+)
+# Where each search begins, and its spreads. What makes the style of `counter` stays as it is.
+TEAMS = {"roles": (ROLES, SPREADS), "counter": (COUNTER, SPREADS._replace(clear_range=0.0, clear_lead=0.0))}
 
 
-def goals(games: list[Game], tactics: Tactics, first_seed: int) -> np.ndarray:
-    """[fixtures, 2] goals for, and all goals."""
-    played = (play(game, Roles(tactics), range(first_seed, first_seed + game.worlds)) for game in games)
-    return np.array([np.sum(metric_parts(episodes, games[0].spec.metric), axis=1) for episodes in played])
+def goals(size: int, candidates: list[Tactics], opponent: Policy, matches: int, first_seed: int) -> np.ndarray:
+    """[candidates, 2] goals for and against."""
+    worlds = np.arange(matches * len(candidates))
+    match, teams = (
+        make_match(SoccerSettings(home=size, away=size), "planar", len(worlds)),
+        (Roles(candidates), opponent),
+    )
+    for side, team in enumerate(teams):
+        team.join(OneSide(match, side))
+    # A candidate keeps its place in each round of matches, so the rounds take the kick-off in turn.
+    match.reset(worlds, first_seed + worlds + worlds // len(candidates))
+    while (turn := match.turn(0)).deciding.any():
+        match.step([teams[0].act(turn), teams[1].act(match.turn(1))])
+    return turn.counts[:, :2].reshape(matches, -1, 2).sum(axis=0)
 
 
-def tactics_at(point: np.ndarray) -> Tactics:
-    moved = zip(SPREADS.items(), point.tolist(), strict=True)
-    return ROLES._replace(**{name: round(getattr(ROLES, name) + spread * x, 3) for (name, spread), x in moved})
+def search(start: Tactics, spreads: Tactics, generations: int, seed: int) -> Tactics:
+    def tactics_at(point: np.ndarray) -> Tactics:
+        return Tactics(*np.round(start + np.array(spreads) * point, 2).tolist())
+
+    strategy = cma.CMAEvolutionStrategy([0.0] * len(start), 0.8, {"popsize": CANDIDATES, "seed": seed, "verbose": -9})
+    means = []
+    for generation in range(generations):
+        points, first_seed = strategy.ask(), FIRST_SEED * seed + 2000 * generation
+        candidates, mean = list(map(tactics_at, points)), Roles([tactics_at(strategy.mean)])
+        scored = np.array(
+            [goals(size, candidates, Chasers() if chasers else mean, n, first_seed) for size, chasers, n in FIXTURES]
+        )
+        # A goal share of s rises most when a goal against counts s / (1 - s) times as much as one for.
+        against = np.array([[3.0 if chasers else 1.0] for _, chasers, _ in FIXTURES])
+        strategy.tell(points, ((against * scored[..., 1] - scored[..., 0]) / np.sqrt(against)).sum(axis=0).tolist())
+        means.append(strategy.mean.copy())
+        shares = scored[..., 0].sum(axis=1) / scored.sum(axis=(1, 2))
+        print(f"generation {generation + 1}: goal shares {shares.round(2)}", flush=True)
+    return tactics_at(np.mean(means[-4:], axis=0))  # which evens out the luck of the last few
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("team", choices=TEAMS)
     parser.add_argument("--generations", type=int, default=25)
-    parser.add_argument("--matches", type=int, default=240, help="for each candidate")
+    parser.add_argument("--seed", type=int, default=1, help="from 1")
     given = parser.parse_args()
-    games = [
-        make_game("soccer", "planar", max(round(share * given.matches), 1), home=size, away=size, against=f"soccer/{name}")
-        for size, name, share in FIXTURES
-    ]
-    search = cma.CMAEvolutionStrategy(np.zeros(len(SPREADS)), 1.0, {"popsize": 16, "seed": 1, "verbose": -9})
-    for generation in range(given.generations):
-        points = search.ask()
-        scored = np.array([goals(games, tactics_at(x), FIRST_SEED + generation * given.matches) for x in points])
-        # The goal difference, with a goal against counted twice: a share alone would be content with one goal.
-        search.tell(points, (2 * scored[..., 1] - 3 * scored[..., 0]).sum(axis=1).tolist())
-        shares = scored[..., 0].sum(axis=0) / np.maximum(scored[..., 1].sum(axis=0), 1)
-        print(f"generation {generation + 1}: goal shares {shares.round(2)}", flush=True)
-    print(tactics_at(search.result.xfavorite))
+    print(search(*TEAMS[given.team], given.generations, given.seed))

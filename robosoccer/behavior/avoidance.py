@@ -5,7 +5,7 @@ import math
 from robosoccer.core.arrays import Bools, Record, Records
 from robosoccer.core.field import POST_SETBACK, POST_Y
 from robosoccer.core.geometry import cross, direction, dot, length
-from robosoccer.core.kernel import kernel
+from robosoccer.core.leaf import leaf
 from robosoccer.core.state import Motion, is_down
 from robosoccer.engines.gait import MAX_FORWARD
 
@@ -21,7 +21,7 @@ _BRAKING = 1.0  # m/s of approach allowed for each metre still free
 _NOTICE = 0.9  # m beyond which no limit can bind
 
 
-@kernel
+@leaf
 def _extent(robot: Record, towards: complex) -> float:
     if is_down(robot):
         return _LYING
@@ -30,7 +30,7 @@ def _extent(robot: Record, towards: complex) -> float:
     return _DEPTH + (_BREADTH - _DEPTH) * cross(robot.facing, towards) ** 2
 
 
-@kernel
+@leaf
 def limit_speed(order: Record, robot: Record, towards: complex, allowed: float) -> None:
     """Cut the speed along the unit vector `towards` down to `allowed`, and keep the rest, so that it slides past."""
     towards_local = towards * robot.facing.conjugate()
@@ -39,7 +39,7 @@ def limit_speed(order: Record, robot: Record, towards: complex, allowed: float) 
         order.kick = 0.0  # lining up takes no notice of others, so it has to pause
 
 
-@kernel
+@leaf
 def _keep_off_goal(order: Record, robot: Record, outward: float, goal_line: float) -> None:
     """Of a whole pitch, whose goal line is `goal_line` m along `outward`: keep off the posts and out of the net."""
     x, y = robot.position.real * outward - goal_line, robot.position.imag
@@ -49,7 +49,7 @@ def _keep_off_goal(order: Record, robot: Record, outward: float, goal_line: floa
         limit_speed(order, robot, complex(outward, 0.0), _BRAKING * (INTO_GOAL - x))
 
 
-@kernel
+@leaf
 def keep_clear(robots: Records, orders: Records, active: Bools, goals: tuple[float, float]) -> None:
     """Trim `orders` [W, R] in place; `goals` is `field.ends`.
 
@@ -61,6 +61,8 @@ def keep_clear(robots: Records, orders: Records, active: Bools, goals: tuple[flo
             continue
         for i in range(count):
             robot, order = robots[world, i], orders[world, i]
+            if not robot.listening:
+                continue
             # The last limit counts most. Starting from the robot itself treats the two teams of a match alike.
             j = i if whole_pitch else -1
             for _ in range(count):

@@ -9,7 +9,7 @@ from robosoccer.behavior.steering import go_to, steer
 from robosoccer.core.arrays import Record, Records
 from robosoccer.core.field import BALL_SLOWING
 from robosoccer.core.geometry import bearing, cross, direction, dot, length
-from robosoccer.core.kernel import kernel
+from robosoccer.core.leaf import leaf
 from robosoccer.core.state import Request, is_down
 from robosoccer.engines import gait
 
@@ -22,7 +22,7 @@ _GETTING_UP = 3.0  # s that are left of it, on average
 _TURN_ROUND, _WALK_ROUND = 2.0, 3.0  # s lost in turning on the spot, and in getting to the ball's far side
 
 
-@kernel
+@leaf
 def cut_off(robot: Record, ball: Record) -> float:
     """How far the ball will have rolled when the robot can stand in its way; 0 if it cannot."""
     speed = length(ball.velocity)
@@ -35,7 +35,7 @@ def cut_off(robot: Record, ball: Record) -> float:
     return offset.real if abs(offset.imag) < reach else 0.0
 
 
-@kernel
+@leaf
 def time_to_ball(robot: Record, ball: Record, rest: complex, aim: complex) -> float:
     """Roughly the seconds until the robot could play the ball, which stops at `rest`, along the unit vector `aim`."""
     rolled = cut_off(robot, ball)
@@ -48,7 +48,7 @@ def time_to_ball(robot: Record, ball: Record, rest: complex, aim: complex) -> fl
     return walking + turning + 0.5 * _WALK_ROUND * (1 - dot(way, aim))
 
 
-@kernel
+@leaf
 def get_behind(order: Record, robots: Records, me: int, ball: complex, aim: complex) -> None:
     """Walk to where the `ball` can be played along the unit vector `aim`, without running into it."""
     robot, spot = robots[me], ball - _BEHIND * aim
@@ -62,7 +62,7 @@ def get_behind(order: Record, robots: Records, me: int, ball: complex, aim: comp
         go_to(order, robots, me, spot, ball)
 
 
-@kernel
+@leaf
 def play_ball(order: Record, robots: Records, me: int, ball: Record, target: complex, roll: float, quick: bool) -> None:
     """Go to the ball and send it `roll` metres towards `target`, in stride if `quick`."""
     robot, rest = robots[me], resting_place(ball)

@@ -7,13 +7,13 @@ from robosoccer.behavior.skills import chase, stand
 from robosoccer.core.arrays import Record
 from robosoccer.core.field import GOAL_WIDTH
 from robosoccer.core.geometry import clip, wrap
-from robosoccer.core.kernel import kernel
+from robosoccer.core.leaf import leaf
 from robosoccer.engines.gait import MAX_SIDEWAYS
 
 _KEEPER_RANGE = GOAL_WIDTH / 2 - 0.2  # m to either side; from there no ball fits between its foot and the post
 
 
-@kernel
+@leaf
 def defend(order: Record, robot: Record, ball: Record, speed: float) -> None:
     """Block the shot until the kick is taken, as the rules demand, then go for the ball."""
     if ball.last_touch < 0:
@@ -22,12 +22,12 @@ def defend(order: Record, robot: Record, ball: Record, speed: float) -> None:
         chase(order, robot, ball.position, speed)
 
 
-@kernel
+@leaf
 def keeper_spot(ball: complex, goal_line: float) -> complex:
     return complex(goal_line - GOAL_CLEARANCE, clip(ball.imag, -_KEEPER_RANGE, _KEEPER_RANGE))
 
 
-@kernel
+@leaf
 def keep_goal(order: Record, robot: Record, ball: Record, goal_line: float) -> None:
     """Face the field, and side-step at full speed to stay level with the ball."""
     way = keeper_spot(ball.position, goal_line) - robot.position

@@ -5,7 +5,7 @@ import math
 from robosoccer.behavior.skills import chase, walk_to
 from robosoccer.core.arrays import Record, Records
 from robosoccer.core.geometry import cross, direction, dot, length
-from robosoccer.core.kernel import kernel
+from robosoccer.core.leaf import leaf
 from robosoccer.core.state import is_down
 
 # m between two robots' positions. Both are just more than `avoidance` leaves between robots side by side.
@@ -14,21 +14,22 @@ _BERTH_OF_FALLEN = 0.56
 _LOOK_AHEAD = 0.6  # m
 
 
-@kernel
+@leaf
 def in_the_way(obstacle: complex, way: complex, distance: float, berth: float) -> bool:
     """Whether going `distance` along the unit vector `way` passes within `berth` of `obstacle`, seen from the start."""
     along = dot(obstacle, way)
-    return along > 0 and length(obstacle - min(along, distance) * way) < berth - 1e-6
+    miss = obstacle - min(along, distance) * way
+    return (along > 0) & (dot(miss, miss) < (berth - 1e-6) ** 2)
 
 
-@kernel
+@leaf
 def tangent(obstacle: complex, berth: float, side: float) -> complex:
     """The unit vector that passes `obstacle` at `berth`, on the walker's left for `side` +1 and right for -1."""
     sine = min(berth / max(length(obstacle), 1e-6), 1.0)
     return direction(obstacle) * complex(math.sqrt(1 - sine * sine), side * sine)
 
 
-@kernel
+@leaf
 def clear_way(robots: Records, me: int, target: complex, short: float) -> complex:
     """The unit vector along which robot `me` of `robots` [R] should walk, to get within `short` m of `target`."""
     here = robots[me].position
@@ -51,7 +52,7 @@ def clear_way(robots: Records, me: int, target: complex, short: float) -> comple
     return way
 
 
-@kernel
+@leaf
 def travel(order: Record, robots: Records, me: int, target: complex, heading: float, speed: float) -> None:
     """`walk_to`, round whoever is in the way."""
     robot = robots[me]

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from robosoccer.core.arrays import Records
 from robosoccer.core.geometry import clip, cross, dot, length
-from robosoccer.core.kernel import kernel
+from robosoccer.core.leaf import leaf
 from robosoccer.engines.gait import MAX_KICK_RANGE
 
 _SPREAD = 0.35  # of the field's side, to either side of its centre: the benchmark's central 70%
@@ -20,7 +20,7 @@ _PER_METRE_WALKED = 0.15
 _PER_METRE_OUT_OF_RANGE = 2.0
 
 
-@kernel
+@leaf
 def covers(opponent: complex, ball: complex, spot: complex) -> bool:
     """Whether the `opponent` stands in the lane from `ball` to `spot`."""
     lane, offset = spot - ball, opponent - ball
@@ -28,7 +28,7 @@ def covers(opponent: complex, ball: complex, spot: complex) -> bool:
     return along < dot(lane, lane) and abs(cross(lane, offset)) < _CONE * along
 
 
-@kernel
+@leaf
 def open_spot(robots: Records, spots: NDArray[np.complex128], me: int, ball: complex, size: float) -> complex:
     """The best of a 5 by 5 grid of places for robot `me` to take a pass from `ball`, on a square of side `size`.
 

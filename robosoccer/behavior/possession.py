@@ -6,7 +6,7 @@ from robosoccer.behavior.skills import kick, step_to
 from robosoccer.core.arrays import Record, Records
 from robosoccer.core.field import BALL_SLOWING
 from robosoccer.core.geometry import bearing, clip, cross, direction, dot, length, unit
-from robosoccer.core.kernel import kernel
+from robosoccer.core.leaf import leaf
 from robosoccer.engines.gait import MAX_FORWARD, MAX_SIDEWAYS
 
 ARRIVAL_SPEED = 0.6  # m/s of a pass at its receiver: it dies at the feet, and rolls only 0.5 m on if it is missed
@@ -17,7 +17,7 @@ _MARK_TIME = 0.001 + 0j  # m/s that keep the feet going: stopping and starting i
 _BLOCK_WIDTH = 0.2  # m to either side. The feet cover 0.13 m, but trying beats turning to run after the ball
 
 
-@kernel
+@leaf
 def stand_by_ball(order: Record, robot: Record, ball: complex, side: complex) -> None:
     """Face the ball, and side-step round it to the `side` that this vector points to."""
     now = direction(robot.position - ball)
@@ -25,24 +25,24 @@ def stand_by_ball(order: Record, robot: Record, ball: complex, side: complex) ->
     step_to(order, robot, ball + _STAND_OFF * now * unit(arc), bearing(-now) + 0.5 * arc, MAX_FORWARD)
 
 
-@kernel
+@leaf
 def shield(order: Record, robot: Record, ball: complex, opponent: complex) -> None:
     """Keep the body between the ball and the `opponent`, who then has to walk round it."""
     stand_by_ball(order, robot, ball, opponent - ball)
 
 
-@kernel
+@leaf
 def pass_to(order: Record, ball: complex, target: complex) -> None:
     """Kick just hard enough for the ball to reach `target` at `ARRIVAL_SPEED`, if any kick goes that far."""
     kick(order, bearing(target - ball), length(target - ball) + ARRIVAL_SPEED**2 / (2 * BALL_SLOWING))
 
 
-@kernel
+@leaf
 def face(order: Record, robot: Record, target: complex) -> None:
     step_to(order, robot, robot.position, bearing(target - robot.position), MAX_FORWARD)
 
 
-@kernel
+@leaf
 def can_block(robot: Record, ball: Record) -> bool:
     """Whether the ball is rolling towards the robot, which has the time to side-step into its way."""
     line, offset = direction(ball.velocity), robot.position - ball.position
@@ -52,7 +52,7 @@ def can_block(robot: Record, ball: Record) -> bool:
     return abs(cross(line, offset)) < _BLOCK_WIDTH + MAX_SIDEWAYS * time_to_roll(ball, along)
 
 
-@kernel
+@leaf
 def receive(order: Record, robots: Records, me: int, ball: Record) -> None:
     """Step into the ball's way and let it run against the feet. Failing that, go to where it stops."""
     robot = robots[me]

@@ -7,7 +7,7 @@ from robosoccer.behavior.rolling import meeting_place
 from robosoccer.behavior.skills import chase
 from robosoccer.core.arrays import Ints, Record, Records
 from robosoccer.core.geometry import bearing, cross, direction, dot, length, unit
-from robosoccer.core.kernel import kernel
+from robosoccer.core.leaf import leaf
 from robosoccer.core.state import is_down
 
 TAKING_DISTANCE = 0.3  # m from a taker's position to the ball's centre
@@ -19,7 +19,7 @@ _PASS_SPEED = 0.25  # or its speed in m/s, at which the second goes straight for
 _MARKING_DISTANCE = 0.8  # m from the marked robot, towards the ball
 
 
-@kernel
+@leaf
 def go_to_ball(order: Record, robots: Records, me: int, ball: Record, speed: float) -> None:
     """Cut the ball off, or follow it to where it stops, round anybody who shields it."""
     robot = robots[me]
@@ -27,7 +27,7 @@ def go_to_ball(order: Record, robots: Records, me: int, ball: Record, speed: flo
     chase(order, robot, robot.position + clear_way(robots, me, target, TAKING_DISTANCE - 0.02), speed)
 
 
-@kernel
+@leaf
 def flank(order: Record, robots: Records, me: int, ball: Record, partner: complex, speed: float) -> None:
     """Go for the ball from another side than the `partner` does, which narrows a second lane on the way."""
     robot = robots[me]
@@ -43,7 +43,7 @@ def flank(order: Record, robots: Records, me: int, ball: Record, partner: comple
         chase(order, robot, robot.position + clear_way(robots, me, target, 0.0), speed)
 
 
-@kernel
+@leaf
 def mark(order: Record, robots: Records, me: int, marked: complex, ball: complex, speed: float) -> None:
     """Stand in the lane from the ball to the `marked` place, and watch the ball."""
     lane = ball - marked
@@ -51,7 +51,7 @@ def mark(order: Record, robots: Records, me: int, marked: complex, ball: complex
     travel(order, robots, me, spot, bearing(lane), speed)
 
 
-@kernel
+@leaf
 def press(orders: Records, robots: Records, ball: Record, on_ball: int, marks: Ints, speed: float) -> None:
     """Give orders to the takers, who are the last m of `robots` [R], and note in `marks` [m] whom each one marks.
 

@@ -5,25 +5,25 @@ import math
 from robosoccer.core.arrays import Record
 from robosoccer.core.field import BALL_SLOWING, stopping_place
 from robosoccer.core.geometry import direction, length
-from robosoccer.core.kernel import kernel
+from robosoccer.core.leaf import leaf
 
 _REACTION = 0.3  # s before a walk answers a command
 _SEARCH_STEP = 0.15  # s
 
 
-@kernel
+@leaf
 def resting_place(ball: Record) -> complex:
     return complex(stopping_place(ball.position, ball.velocity))
 
 
-@kernel
+@leaf
 def time_to_roll(ball: Record, distance: float) -> float:
     """Seconds until the ball has gone `distance` metres, or until it stops if that is sooner."""
     speed = length(ball.velocity)
     return (speed - math.sqrt(max(speed * speed - 2 * BALL_SLOWING * distance, 0.0))) / BALL_SLOWING
 
 
-@kernel
+@leaf
 def meeting_place(robot: Record, ball: Record, speed: float, reach: float) -> complex:
     """The first place on the ball's way that the robot can get within `reach` of in time, or else where it stops."""
     ball_speed, line = length(ball.velocity), direction(ball.velocity)

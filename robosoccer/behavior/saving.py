@@ -8,18 +8,18 @@ from robosoccer.behavior.steering import steer
 from robosoccer.core.arrays import Record
 from robosoccer.core.field import BALL_SLOWING, GOAL_WIDTH
 from robosoccer.core.geometry import clip, cross, direction, dot, length
-from robosoccer.core.kernel import kernel
+from robosoccer.core.leaf import leaf
 from robosoccer.core.state import Request
 from robosoccer.engines import gait
 
 # m to either side that each save covers, and s before the ball arrives at which it is best begun.
 _FEET = 0.07
-_BLOCK_REACH, _BLOCK_TIME = 0.17, 0.5
-_DIVE_REACH, _DIVE_TIME = 0.75, 0.85
+_BLOCK_REACH, _BLOCK_TIME = gait.BLOCK_REACH, gait.BLOCK_DELAY + 0.25
+_DIVE_REACH, _DIVE_TIME = gait.DIVE_REACH + 0.1, gait.DIVE_DELAY + 0.2
 _REACTION = 0.4  # s before a side-step gets anywhere
 
 
-@kernel
+@leaf
 def time_to_goal(ball: Record, goal: complex) -> float:
     """Seconds until the ball is in the goal whose middle is `goal`, if nobody stops it; infinite if it will not be."""
     if ball.velocity.real * goal.real <= 0:
@@ -32,7 +32,7 @@ def time_to_goal(ball: Record, goal: complex) -> float:
     )
 
 
-@kernel
+@leaf
 def cover_spot(ball: complex, goal: complex, depth: float) -> complex:
     """The place `depth` metres out from `goal` that halves the angle between the posts, as seen from the `ball`."""
     post = 0.5j * GOAL_WIDTH
@@ -43,11 +43,9 @@ def cover_spot(ball: complex, goal: complex, depth: float) -> complex:
     return complex(clip(spot.real, -line, line), spot.imag)
 
 
-@kernel
-def save(order: Record, robot: Record, ball: Record, goal: complex, may_dive: bool) -> bool:
-    """Stop a shot at `goal` in the cheapest way that will do. Returns False, with no order, if there is none."""
-    if time_to_goal(ball, goal) == math.inf:
-        return False
+@leaf
+def save(order: Record, robot: Record, ball: Record, may_dive: bool) -> bool:
+    """Stop the ball in the cheapest way that will do. Returns False, with no order, if it has gone by."""
     line, offset = direction(ball.velocity), robot.position - ball.position
     ahead, miss = dot(offset, line), cross(offset, line)  # the ball passes `miss` along 1j * line from the robot
     if ahead < 0:

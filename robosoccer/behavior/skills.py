@@ -4,7 +4,7 @@ import math
 
 from robosoccer.core.arrays import Record
 from robosoccer.core.geometry import bearing, clip, length, wrap
-from robosoccer.core.kernel import kernel
+from robosoccer.core.leaf import leaf
 from robosoccer.core.state import Request
 from robosoccer.engines import gait
 
@@ -15,19 +15,19 @@ _ARRIVED = 0.03  # m
 _FACING = 0.08  # rad
 
 
-@kernel
+@leaf
 def stand(order: Record) -> None:
     order.walk, order.turn, order.kick, order.request = 0j, 0.0, 0.0, Request.WALK.value
 
 
-@kernel
+@leaf
 def kick(order: Record, aim: float, roll: float) -> None:
     """Step up to the ball and send it `roll` metres along `aim`. Repeat it until the robot's `kicks` goes up."""
     stand(order)
     order.kick, order.aim = roll, aim
 
 
-@kernel
+@leaf
 def step_to(order: Record, robot: Record, target: complex, heading: float, speed: float) -> None:
     """Move straight to `target`, sideways or backwards if need be, while turning to `heading`."""
     way, turn = (target - robot.position) * robot.facing.conjugate(), wrap(heading - robot.heading)
@@ -39,7 +39,7 @@ def step_to(order: Record, robot: Record, target: complex, heading: float, speed
         order.turn = clip(_TURN_GAIN * turn, -gait.MAX_TURN, gait.MAX_TURN)
 
 
-@kernel
+@leaf
 def walk_to(order: Record, robot: Record, target: complex, heading: float, speed: float) -> None:
     """Go to `target` and end up facing `heading`. Far off it faces the way it goes, which is twice as fast."""
     way = target - robot.position
@@ -47,7 +47,7 @@ def walk_to(order: Record, robot: Record, target: complex, heading: float, speed
     step_to(order, robot, target, heading + far * wrap(bearing(way) - heading), speed)
 
 
-@kernel
+@leaf
 def chase(order: Record, robot: Record, target: complex, speed: float) -> None:
     """Turn to `target` and walk through it without slowing down."""
     way = (target - robot.position) * robot.facing.conjugate()

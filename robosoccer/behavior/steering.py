@@ -6,7 +6,7 @@ from robosoccer.behavior.detours import clear_way
 from robosoccer.behavior.skills import stand
 from robosoccer.core.arrays import Record, Records
 from robosoccer.core.geometry import clip, cross, direction, dot, length
-from robosoccer.core.kernel import kernel
+from robosoccer.core.leaf import leaf
 from robosoccer.engines import gait
 
 _MOVE_GAIN = 2.0  # 1/s
@@ -18,7 +18,7 @@ _FACING = 0.12  # rad
 _WORTH_TURNING, _TURNED = 0.65, 0.3
 
 
-@kernel
+@leaf
 def steer(order: Record, robot: Record, velocity: complex, look: complex) -> None:
     """Move at `velocity`, in the field frame, while turning to face along `look`."""
     turn = cross(robot.facing, look)
@@ -30,7 +30,7 @@ def steer(order: Record, robot: Record, velocity: complex, look: complex) -> Non
         order.turn = clip(_TURN_GAIN * turn, -gait.MAX_TURN, gait.MAX_TURN)
 
 
-@kernel
+@leaf
 def go_to(order: Record, robots: Records, me: int, target: complex, watched: complex) -> None:
     """Take robot `me` of `robots` [R] to `target`, round the others, and leave it facing the `watched` point."""
     robot = robots[me]

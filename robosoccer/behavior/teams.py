@@ -5,7 +5,7 @@ import numpy as np
 from robosoccer.core.arrays import Record, Records
 from robosoccer.core.field import BALL_SLOWING
 from robosoccer.core.geometry import dot, length
-from robosoccer.core.kernel import kernel
+from robosoccer.core.leaf import leaf
 
 TEAM = np.dtype(
     [
@@ -28,14 +28,14 @@ def two_teams(home: int, away: int, pitch_length: float, pitch_width: float) -> 
     return np.array([(0, home, home, robots, 1, x, x, y), (home, robots, 0, home, -1, -x, x, y)], TEAM)
 
 
-@kernel
+@leaf
 def inside(team: Record, point: complex, margin: float) -> complex:
     """The nearest place to `point` that is `margin` inside the lines."""
     x, y = team.half_length - margin, team.half_width - margin
     return complex(min(max(point.real, -x), x), min(max(point.imag, -y), y))
 
 
-@kernel
+@leaf
 def rest_in_play(team: Record, ball: Record) -> complex:
     """Where the ball will stop, or else leave the pitch."""
     if ball.velocity == 0:
@@ -49,7 +49,7 @@ def rest_in_play(team: Record, ball: Record) -> complex:
     return inside(team, ball.position + max(share, 0.0) * roll, 0.0)
 
 
-@kernel
+@leaf
 def mates_behind(robots: Records, team: Record, me: int) -> int:
     """How many of robot `me`'s team are nearer to its own goal than it is."""
     mine, count = robots[me].position + team.goal, 0

@@ -2,41 +2,40 @@
 
 import math
 
-import numpy as np
-
 from robosoccer.behavior.aiming import SHOT_RANGE, best_pass, best_shot
 from robosoccer.behavior.ball_play import time_to_ball
 from robosoccer.behavior.saving import time_to_goal
 from robosoccer.behavior.teams import mates_behind, rest_in_play
-from robosoccer.core.arrays import Floats, Record, Records
+from robosoccer.core.arrays import Bools, Floats, Record, Records
 from robosoccer.core.field import GOAL_WIDTH
 from robosoccer.core.geometry import cross, direction, dot, length
-from robosoccer.core.kernel import kernel
+from robosoccer.core.leaf import leaf
 from robosoccer.core.state import Motion, is_down
 from robosoccer.engines.gait import MAX_FORWARD
 from robosoccer.games.soccer import rules
 from robosoccer.games.soccer.layout import OTHER_SIZE, OWN_SIZE, Other, Own
-from robosoccer.games.soccer.skills import PASS_LEAD, REACH
+from robosoccer.games.soccer.masks import REACH, open_skills
+from robosoccer.games.soccer.skills import PASS_LEAD
 
 TIME_SCALE, LEAD_SCALE, OPENING_SCALE = 4.0, 2.0, 0.1  # what times, leads and openings are squashed by
 
 
-@kernel
+@leaf
 def squash(value: float, scale: float) -> float:
     return value / (scale + abs(value))
 
 
-@kernel
+@leaf
 def _squash_vector(vector: complex, scale: float) -> complex:
     return vector * (1 / (scale + length(vector)))
 
 
-@kernel
+@leaf
 def _put(row: Floats, index: int, vector: complex) -> None:
     row[index], row[index + 1] = vector.real, vector.imag
 
 
-@kernel
+@leaf
 def _race(times: Floats, robots: Records, team: Record, ball: Record, rest: complex) -> tuple[int, float]:
     """Fill in the team's part of `times` [R]. Returns its quickest robot, and the time of the next."""
     aim, quickest, second = direction(team.goal - rest), team.first, 1e6
@@ -49,7 +48,7 @@ def _race(times: Floats, robots: Records, team: Record, ball: Record, rest: comp
     return quickest, second
 
 
-@kernel
+@leaf
 def _shot(robots: Records, team: Record, kicker: int, rest: complex) -> complex:
     """SHOT_OPENING and SHOT_Y."""
     if length(team.goal - rest) > SHOT_RANGE:
@@ -58,7 +57,15 @@ def _shot(robots: Records, team: Record, kicker: int, rest: complex) -> complex:
     return complex(squash(room, OPENING_SCALE), target.imag * team.sign / (GOAL_WIDTH / 2))
 
 
-@kernel
+@leaf
+def _see_team_limits(row: Floats, team: Record, ball: Record, rest: complex, ruling: Record) -> None:
+    """With `_see_own_limits`, the numbers that a mask is made from."""
+    row[Own.SHOT_COMING.value] = 2.0 / (2.0 + time_to_goal(ball, -team.goal))
+    row[Own.RESTART.value] = team.sign * ruling.takers * ruling.ticks_left / rules.FREE_KICK_TICKS
+    row[Own.INDIRECT.value] = team.sign * rules.barred_team(ruling, rest)
+
+
+@leaf
 def _see_play(row: Floats, team: Record, ball: Record, rest: complex, ruling: Record) -> None:
     """The ball and the referee, which all of a team see alike."""
     sign = team.sign
@@ -67,74 +74,91 @@ def _see_play(row: Floats, team: Record, ball: Record, rest: complex, ruling: Re
     _put(row, Own.BALL_VELOCITY_X.value, _squash_vector(sign * ball.velocity, 1.0))
     _put(row, Own.REST_TO_GOAL_X.value, _squash_vector(sign * (team.goal - rest), 2.0))
     row[Own.REST_TO_OWN_GOAL.value] = squash(length(rest + team.goal), 2.0)
-    row[Own.SHOT_COMING.value] = 2.0 / (2.0 + time_to_goal(ball, -team.goal))
-    row[Own.RESTART.value] = sign * ruling.takers * ruling.ticks_left / rules.FREE_KICK_TICKS
-    row[Own.INDIRECT.value] = sign * rules.barred_team(ruling, rest)
+    _see_team_limits(row, team, ball, rest, ruling)
     row[Own.STALLING.value] = (-1.0 if sign * ruling.blame < 0 else 1.0) * ruling.stalled / rules.STALL_TICKS
 
 
-@kernel
+@leaf
 def _down(robot: Record) -> float:
     return 1.0 if is_down(robot) else 0.5 if robot.motion == Motion.BLOCKING else 0.0
 
 
-@kernel
+@leaf
+def _see_own_limits(row: Floats, robot: Record, team: Record, rest: complex) -> None:
+    _put(row, Own.TO_REST_X.value, _squash_vector(team.sign * (rest - robot.position), 1.0))
+    row[Own.DOWN.value] = _down(robot)
+
+
+@leaf
 def _see_self(row: Floats, robot: Record, team: Record, ball: Record, rest: complex) -> None:
     sign, to_ball, to_rest = team.sign, ball.position - robot.position, rest - robot.position
     row[Own.X.value] = min(max(sign * robot.position.real / team.half_length, -1.5), 1.5)
     row[Own.Y.value] = min(max(sign * robot.position.imag / team.half_width, -1.5), 1.5)
     _put(row, Own.FACING_X.value, sign * robot.facing)
     _put(row, Own.BALL_LOCAL_X.value, _squash_vector(to_ball * robot.facing.conjugate(), 0.5))
-    _put(row, Own.TO_REST_X.value, _squash_vector(sign * to_rest, 1.0))
     row[Own.BEHIND_BALL.value] = dot(direction(to_rest), direction(team.goal + 0.05 * sign - rest))
     coming = row[Own.SHOT_COMING.value] > 0
     row[Own.SHOT_MISS_Y.value] = squash(cross(direction(ball.velocity), -to_ball), 0.5) if coming else 0.0
     row[Own.SPEED.value] = min(max(dot(robot.velocity, robot.facing) / MAX_FORWARD, -1.5), 1.5)
     row[Own.KICKING.value] = 0.5 * (robot.motion == Motion.LINING_UP) + 1.0 * (robot.motion == Motion.STRIKING)
-    row[Own.DOWN.value] = _down(robot)
+    _see_own_limits(row, robot, team, rest)
 
 
-@kernel
-def observe(robots: Records, balls: Records, rulings: Records, teams: Records, side: int) -> Floats:
-    """[W, P, size] float32, for `teams[side]`."""
-    team, opponents, count = teams[side], teams[1 - side], robots.shape[1]
-    seen = np.empty((len(balls), team.end - team.first, OWN_SIZE + (count - 1) * OTHER_SIZE), np.float32)
-    times, shared = np.empty(count), np.zeros(OWN_SIZE, np.float32)
-    blocks = np.zeros((count, OTHER_SIZE), np.float32)
+@leaf
+def _see_world(
+    seen: Floats, times: Floats, robots: Records, ball: Record, ruling: Record, team: Record, opponents: Record
+) -> None:
+    """Fill `seen` [P, size]. `times` [R] is scratch space."""
+    rest, shared, count = rest_in_play(team, ball), seen[0], len(robots)
+    ours, second = _race(times, robots, team, ball, rest)
+    theirs, _ = _race(times, robots, opponents, ball, rest)
+    _see_play(shared, team, ball, rest, ruling)
+    shared[Own.TEAM_LEAD.value] = squash(times[theirs] - times[ours], LEAD_SCALE)
+    _put(shared, Own.SHOT_OPENING.value, _shot(robots, team, ours, rest))
+    shared[Own.OWN_GOAL_OPENING.value] = _shot(robots, opponents, theirs, rest).real
+    near = length(rest - robots[ours].position) <= REACH
+    worth = best_pass(robots, team, ours, rest, PASS_LEAD)[1] if near else -math.inf
+    shared[Own.PASS_WORTH.value] = squash(worth, 1.0) if worth > -math.inf else -1.0
+    for me in range(team.first, team.end):
+        row = seen[me - team.first]
+        for k in range(OWN_SIZE if me > team.first else 0):
+            row[k] = shared[k]
+        _see_self(row, robots[me], team, ball, rest)
+        row[Own.TIME_TO_BALL.value] = squash(times[me], TIME_SCALE)
+        row[Own.LEAD_OVER_MATES.value] = squash((second if me == ours else times[ours]) - times[me], LEAD_SCALE)
+        row[Own.MATES_BEHIND.value] = squash(mates_behind(robots, team, me), 1.0)
+    for place in range(count):  # teammates come first
+        other = team.first + place - (count if team.first + place >= count else 0)
+        robot, time = robots[other], squash(times[other], TIME_SCALE)
+        from_rest = _squash_vector(team.sign * (robot.position - rest), 1.0)
+        for player in range(len(seen)):
+            if player != place:
+                row, start = seen[player], OWN_SIZE + (place - (place > player)) * OTHER_SIZE
+                from_me = team.sign * (robot.position - robots[team.first + player].position)
+                _put(row, start + Other.FROM_ME_X.value, _squash_vector(from_me, 1.0))
+                _put(row, start + Other.FROM_REST_X.value, from_rest)
+                _put(row, start + Other.FACING_X.value, team.sign * robot.facing)
+                row[start + Other.TIME_TO_BALL.value], row[start + Other.DOWN.value] = time, _down(robot)
+
+
+@leaf
+def observe(
+    seen: Floats, times: Floats, robots: Records, balls: Records, rulings: Records, teams: Records, side: int
+) -> None:
+    """Fill `seen` [W, P, size] for `teams[side]`. `times` [R] is scratch space."""
     for world in range(len(balls)):
-        everybody, ball = robots[world], balls[world]
-        rest = rest_in_play(team, ball)
-        ours, second = _race(times, everybody, team, ball, rest)
-        theirs, _ = _race(times, everybody, opponents, ball, rest)
-        _see_play(shared, team, ball, rest, rulings[world])
-        shared[Own.TEAM_LEAD.value] = squash(times[theirs] - times[ours], LEAD_SCALE)
-        _put(shared, Own.SHOT_OPENING.value, _shot(everybody, team, ours, rest))
-        shared[Own.OWN_GOAL_OPENING.value] = _shot(everybody, opponents, theirs, rest).real
-        near = length(rest - everybody[ours].position) <= REACH
-        worth = best_pass(everybody, team, ours, rest, PASS_LEAD)[1] if near else -math.inf
-        shared[Own.PASS_WORTH.value] = squash(worth, 1.0) if worth > -math.inf else -1.0
-        for i in range(count):
-            robot, block = everybody[i], blocks[i]
-            _put(block, Other.FROM_REST_X.value, _squash_vector(team.sign * (robot.position - rest), 1.0))
-            _put(block, Other.FACING_X.value, team.sign * robot.facing)
-            block[Other.TIME_TO_BALL.value], block[Other.DOWN.value] = squash(times[i], TIME_SCALE), _down(robot)
-        for me in range(team.first, team.end):
-            row, start = seen[world, me - team.first], OWN_SIZE
-            for k in range(OWN_SIZE):
-                row[k] = shared[k]
-            _see_self(row, everybody[me], team, ball, rest)
-            row[Own.TIME_TO_BALL.value] = blocks[me, Other.TIME_TO_BALL.value]
-            row[Own.LEAD_OVER_MATES.value] = squash((second if me == ours else times[ours]) - times[me], LEAD_SCALE)
-            row[Own.MATES_BEHIND.value] = squash(mates_behind(everybody, team, me), 1.0)
-            for place in range(team.first, team.first + count):
-                other = place if place < count else place - count
-                if other != me:
-                    for k in range(OTHER_SIZE):
-                        row[start + k] = blocks[other, k]
-                    _put(
-                        row,
-                        start,
-                        _squash_vector(team.sign * (everybody[other].position - everybody[me].position), 1.0),
-                    )
-                    start += OTHER_SIZE
-    return seen
+        _see_world(seen[world], times, robots[world], balls[world], rulings[world], teams[side], teams[1 - side])
+
+
+@leaf
+def fill_mask(
+    mask: Bools, row: Floats, robots: Records, balls: Records, rulings: Records, teams: Records, side: int
+) -> None:
+    """Fill `mask` [W, P, skills] for `teams[side]`. `row` [OWN_SIZE], of float32, is scratch space."""
+    team, players = teams[side], mask.shape[1]
+    for world in range(len(balls)):
+        rest = rest_in_play(team, balls[world])
+        _see_team_limits(row, team, balls[world], rest, rulings[world])
+        for player in range(players):
+            _see_own_limits(row, robots[world, team.first + player], team, rest)
+            open_skills(mask[world, player], row, players)

@@ -8,7 +8,7 @@ from robosoccer.behavior.teams import inside
 from robosoccer.core.arrays import Floats, Ints, Record, Records
 from robosoccer.core.field import FREE_KICK_DISTANCE, POST_Y
 from robosoccer.core.geometry import bearing, length
-from robosoccer.core.kernel import kernel
+from robosoccer.core.leaf import leaf
 from robosoccer.core.streams import uniform
 from robosoccer.games.soccer.rules import CARPET, KICK_OFF_TICKS, NOBODY, to_own_area
 
@@ -21,12 +21,12 @@ _FORMATION = (-0.15 + 0.6j, -0.5 - 0.4j, -0.6 + 0.4j)
 _COMPASS = tuple(cmath.rect(1.0, turn * math.pi / 6) for turn in (6, 5, -5, 4, -4, 3, -3, 2, -2, 1, -1, 0))
 
 
-@kernel
+@leaf
 def _put(poses: Floats, robot: int, position: complex, heading: float) -> None:
     poses[robot, 0], poses[robot, 1], poses[robot, 2] = position.real, position.imag, heading
 
 
-@kernel
+@leaf
 def _is_free(poses: Floats, robot: int, position: complex) -> bool:
     for other in range(len(poses)):
         if other != robot and length(complex(poses[other, 0], poses[other, 1]) - position) < ROOM:
@@ -34,7 +34,7 @@ def _is_free(poses: Floats, robot: int, position: complex) -> bool:
     return True
 
 
-@kernel
+@leaf
 def move_aside(poses: Floats, team: Record, robot: int, ball: complex, distance: float, keeper: int) -> None:
     """Put a robot on the nearest free and lawful spot that is `distance` from the `ball`.
 
@@ -51,7 +51,7 @@ def move_aside(poses: Floats, team: Record, robot: int, ball: complex, distance:
                 return
 
 
-@kernel
+@leaf
 def _line_up(poses: Floats, team: Record, kicks_off: bool, streams: Ints, world: int) -> None:
     wing = 1.0 if uniform(streams, world, 0.0, 1.0) < 0.5 else -1.0
     for place in range(team.end - team.first):
@@ -66,13 +66,13 @@ def _line_up(poses: Floats, team: Record, kicks_off: bool, streams: Ints, world:
         _put(poses, team.first + place, spot * team.sign, bearing(-spot * team.sign))
 
 
-@kernel
+@leaf
 def _anywhere(team: Record, streams: Ints, world: int) -> complex:
     x, y = team.half_length - 0.2, team.half_width - 0.2
     return complex(uniform(streams, world, -x, x), uniform(streams, world, -y, y)) * team.sign
 
 
-@kernel
+@leaf
 def _scatter(poses: Floats, team: Record, ball: complex, streams: Ints, world: int) -> None:
     """Anywhere; but as in play, one robot is often near the ball and one near its goal."""
     for robot in range(team.first, team.end):
@@ -90,12 +90,12 @@ def _scatter(poses: Floats, team: Record, ball: complex, streams: Ints, world: i
                 break
 
 
-@kernel
+@leaf
 def lay_out(
     poses: Floats, ruling: Record, teams: Records, side: int, at_random: bool, streams: Ints, world: int
 ) -> complex:
     """Place everybody for a kick-off by `teams[side]`, or `at_random`. Returns the ball's place."""
-    ruling.stalled = ruling.blame = ruling.takers = ruling.indirect = ruling.ticks_left = 0
+    ruling.stalled = ruling.blame = ruling.takers = ruling.indirect = ruling.ticks_left = ruling.free_ticks = 0
     ruling.keepers[0] = ruling.keepers[1] = NOBODY
     if at_random and uniform(streams, world, 0.0, 1.0) > _KICK_OFF_SHARE:
         ruling.spot = _anywhere(teams[side], streams, world)

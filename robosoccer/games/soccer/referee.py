@@ -10,7 +10,7 @@ from robosoccer.behavior.teams import inside
 from robosoccer.core import field
 from robosoccer.core.arrays import Bools, Floats, Ints, Record, Records
 from robosoccer.core.geometry import clip, dot, length
-from robosoccer.core.kernel import kernel
+from robosoccer.core.leaf import leaf
 from robosoccer.core.state import is_down
 from robosoccer.games.soccer import rules
 from robosoccer.games.soccer.placing import BALL_ROOM, ROOM, lay_out, move_aside
@@ -42,12 +42,12 @@ NOTEBOOK = np.dtype(
 )
 
 
-@kernel
+@leaf
 def _call(note: Record, call: int, side: int, spot: complex) -> None:
     note.call, note.side, note.spot = call, side, spot
 
 
-@kernel
+@leaf
 def _watch_lines(note: Record, ruling: Record, teams: Records, ball: complex) -> None:
     pitch, before = teams[0], note.ball
     past_end, past_side = abs(ball.real) - pitch.half_length - _OVER, abs(ball.imag) - pitch.half_width - _OVER
@@ -67,7 +67,7 @@ def _watch_lines(note: Record, ruling: Record, teams: Records, ball: complex) ->
         _call(note, Call.FREE_KICK.value, 1 - note.last_side, inside(pitch, ball, _INSET))
 
 
-@kernel
+@leaf
 def _watch_stalling(note: Record, ruling: Record, teams: Records, robots: Records, ball: complex) -> None:
     """A ball that gets nowhere goes to the team that was nearest to it for less of the time."""
     if ruling.takers != 0 or dot(ball - note.anchor, ball - note.anchor) > rules.STALL_DISTANCE**2:
@@ -86,12 +86,13 @@ def _watch_stalling(note: Record, ruling: Record, teams: Records, robots: Record
         _call(note, Call.FREE_KICK.value, side, inside(teams[0], complex(clip(ball.real, -x, x), ball.imag), _INSET))
 
 
-@kernel
+@leaf
 def watch_ball(note: Record, ruling: Record, teams: Records, robots: Records, ball: Record) -> None:
     """Follow the ball for a tick, and perhaps note a call."""
     ruling.ticks_left = max(ruling.ticks_left - 1, 0)
+    ruling.free_ticks += 1
     if ball.last_touch >= 0 and robots[ball.last_touch].touched:
-        note.last_side, ruling.ticks_left = int(ball.last_touch >= teams[0].end), 0
+        note.last_side, ruling.ticks_left, ruling.free_ticks = int(ball.last_touch >= teams[0].end), 0, 0
         # Where it was before the touch counts, or a hard kick would be its own second touch.
         if teams[note.last_side].sign != rules.barred_team(ruling, note.ball):
             ruling.indirect = 0.0
@@ -103,7 +104,7 @@ def watch_ball(note: Record, ruling: Record, teams: Records, robots: Records, ba
     note.ball = ball.position
 
 
-@kernel
+@leaf
 def _offends(ruling: Record, team: Record, side: int, robot: Record, index: int) -> bool:
     """Whether a robot is off the carpet, in a net, too near a free kick, or a second one in its own penalty area."""
     x, y = abs(robot.position.real) - team.half_length, abs(robot.position.imag)
@@ -114,7 +115,7 @@ def _offends(ruling: Record, team: Record, side: int, robot: Record, index: int)
     return ruling.keepers[side] != index and to_own_area(team, robot.position, -_LEEWAY) == 0
 
 
-@kernel
+@leaf
 def _name_keeper(ruling: Record, team: Record, side: int, robots: Records) -> None:
     """The first robot into its own penalty area has it to itself, until it leaves."""
     keeper = ruling.keepers[side]
@@ -125,7 +126,7 @@ def _name_keeper(ruling: Record, team: Record, side: int, robots: Records) -> No
                 ruling.keepers[side] = i
 
 
-@kernel
+@leaf
 def place(
     note: Record,
     ruling: Record,
@@ -148,7 +149,8 @@ def place(
     if call == Call.GOAL:
         note.ball = note.anchor = lay_out(poses, ruling, teams, note.side, at_random, streams, world)
         note.last_side = note.side
-        moved[:] = True
+        for i in range(len(robots)):
+            moved[i] = True
         return True
     if call == Call.FREE_KICK:
         note.ball = note.anchor = ruling.spot = note.spot

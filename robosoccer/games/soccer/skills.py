@@ -1,4 +1,4 @@
-"""The skills: which are open, the plan that choosing one makes, and the orders that a plan gives at each tick."""
+"""The skills: the plan that choosing one makes, and the orders that a plan gives at each tick."""
 
 import cmath
 import math
@@ -12,24 +12,23 @@ from robosoccer.behavior.ball_play import cut_off, get_behind, play_ball
 from robosoccer.behavior.saving import cover_spot, save, time_to_goal
 from robosoccer.behavior.skills import stand
 from robosoccer.behavior.steering import go_to, steer
-from robosoccer.behavior.teams import inside, mates_behind, rest_in_play
+from robosoccer.behavior.teams import inside, rest_in_play
 from robosoccer.core.arrays import Bools, Ints, Record, Records
 from robosoccer.core.field import FREE_KICK_DISTANCE
 from robosoccer.core.geometry import direction, dot, length
-from robosoccer.core.kernel import kernel
+from robosoccer.core.leaf import leaf
 from robosoccer.core.state import is_down
-from robosoccer.engines.gait import MAX_KICK_RANGE
-from robosoccer.games.soccer.layout import SKILLS, Skill
-from robosoccer.games.soccer.rules import CARPET, NOBODY, barred_team, to_own_area
+from robosoccer.engines.gait import MAX_KICK_RANGE, MAX_QUICK_KICK_RANGE
+from robosoccer.games.soccer.layout import Skill
+from robosoccer.games.soccer.rules import CARPET, NOBODY, REACTION_TICKS, to_own_area
 
-REACH = 1.2  # m from where the ball will stop within which the skills that play it are open
 PASS_LEAD = 0.4  # m from the teammate
 _PASS_AHEAD_LEAD = 1.0
-_QUICK_ROLL, _POKE_ROLL, _CLEAR_ROLL = 1.5, 1.0, 2.5  # m
+_QUICK_ROLL, _CLEAR_ROLL = MAX_QUICK_KICK_RANGE, 3.3  # m
 _DRIBBLE_TURN, _QUICK_TURN = cmath.rect(1.0, 1.1), cmath.rect(1.0, 0.7)  # from the way to the goal
-_CORNER = 0.52  # m from the middle of the goal
+_CORNER = 0.55  # m from the middle of the goal
 _FAR = 10.0  # m to a target that only stands for a direction
-_SKILL_COUNT = len(SKILLS)
+_KEEPER_DEPTH, _CLOSE = 0.35, 0.35  # m from the goal, and from the ball
 
 
 class Job(IntEnum):
@@ -49,42 +48,12 @@ PLAN = np.dtype(
         ("target", "c16"),  # for the ball
         ("roll", "f8"),  # m
         ("cuts_off", "?"),  # it goes to the spot for as long as the ball rolls towards it
-        ("may_dive", "?"),  # only the last robot may, as only a keeper may in the SPL
     ],
     align=True,
 )
 
 
-@kernel
-def _is_open(skill: int, robot: Record, team: Record, ruling: Record, rest: complex, shot_coming: bool) -> bool:
-    if skill == Skill.WATCH or is_down(robot):
-        return bool(skill == Skill.WATCH)
-    if skill < Skill.MEET:
-        return bool(skill != Skill.SAVE or shot_coming)
-    if ruling.takers == -team.sign or skill == Skill.MEET:
-        return bool(ruling.takers != -team.sign)
-    if dot(rest - robot.position, rest - robot.position) > REACH**2:
-        return False
-    if skill == Skill.PASS or skill == Skill.PASS_AHEAD:
-        return bool(team.end - team.first > 1)
-    return bool(skill < Skill.SHOOT or barred_team(ruling, rest) != team.sign)
-
-
-@kernel
-def open_skills(robots: Records, balls: Records, rulings: Records, teams: Records, side: int) -> Bools:
-    """[W, P, len(SKILLS)]"""
-    team = teams[side]
-    mask = np.zeros((len(balls), team.end - team.first, _SKILL_COUNT), np.bool_)
-    for world in range(len(balls)):
-        rest, shot_coming = rest_in_play(team, balls[world]), time_to_goal(balls[world], -team.goal) < math.inf
-        for i in range(team.first, team.end):
-            for skill in range(_SKILL_COUNT):
-                is_open = _is_open(skill, robots[world, i], team, rulings[world], rest, shot_coming)
-                mask[world, i - team.first, skill] = is_open
-    return mask
-
-
-@kernel
+@leaf
 def _marking_spot(robots: Records, team: Record, me: int, ball: complex) -> complex:
     on_ball, nearest = team.first_opponent, math.inf
     for other in range(team.first_opponent, team.end_opponent):
@@ -100,7 +69,7 @@ def _marking_spot(robots: Records, team: Record, me: int, ball: complex) -> comp
     return marked + 0.55 * direction(direction(-team.goal - marked) + 0.6 * direction(ball - marked))
 
 
-@kernel
+@leaf
 def _spot(skill: int, robots: Records, team: Record, me: int, ball: complex) -> complex:
     """Where a skill that does not play the ball goes, given where the `ball` will stop."""
     if skill <= Skill.MOVE_RIGHT:
@@ -110,15 +79,17 @@ def _spot(skill: int, robots: Records, team: Record, me: int, ball: complex) -> 
         return inside(team, _marking_spot(robots, team, me, ball), 0.25)
     if skill == Skill.SUPPORT_LEFT or skill == Skill.SUPPORT_RIGHT:
         seen, wing = ball * team.sign, 1.0 if skill == Skill.SUPPORT_LEFT else -1.0
-        spot = complex(min(seen.real + 1.2, team.half_length - 1.4), 0.4 * seen.imag + 0.9 * wing)
+        spot = complex(min(seen.real + 1.2, team.half_length - 1.7), 0.4 * seen.imag + 0.9 * wing)
         return inside(team, spot * team.sign, 0.4)
     distance = length(ball + team.goal)
     if skill == Skill.CLOSE_DOWN:
-        return cover_spot(ball, -team.goal, max(distance - 0.5, 0.25))
-    return cover_spot(ball, -team.goal, 0.35 if skill == Skill.KEEP_GOAL else max(0.45 * distance, 0.35))
+        return cover_spot(ball, -team.goal, max(distance - _CLOSE, 0.25))
+    return cover_spot(
+        ball, -team.goal, _KEEPER_DEPTH if skill == Skill.KEEP_GOAL else max(0.5 * distance, _KEEPER_DEPTH)
+    )
 
 
-@kernel
+@leaf
 def _aim(plan: Record, robots: Records, team: Record, me: int, ball: complex) -> None:
     """Fill in the job, target and roll of a skill that plays the `ball`."""
     skill, to_goal = plan.skill, direction(team.goal - ball)
@@ -130,17 +101,16 @@ def _aim(plan: Record, robots: Records, team: Record, me: int, ball: complex) ->
         plan.roll = MAX_KICK_RANGE
         return
     if skill == Skill.PASS or skill == Skill.PASS_AHEAD:
-        plan.target = aiming.best_pass(robots, team, me, ball, PASS_LEAD if skill == Skill.PASS else _PASS_AHEAD_LEAD)[
-            0
-        ]
+        lead = PASS_LEAD if skill == Skill.PASS else _PASS_AHEAD_LEAD
+        plan.target, _ = aiming.best_pass(robots, team, me, ball, lead)
         plan.roll = length(plan.target - ball)
         plan.job = Job.QUICK_KICK.value if plan.roll < _QUICK_ROLL else Job.KICK.value
         return
     if skill == Skill.CLEAR:
-        way, plan.roll = aiming.best_kick(robots, team, me, ball, to_goal, _CLEAR_ROLL, 1.0), _CLEAR_ROLL
+        way, plan.roll = aiming.best_kick(robots, team, me, ball, to_goal, _CLEAR_ROLL), _CLEAR_ROLL
     elif skill == Skill.POKE:
         approach = direction(ball - robots[me].position)
-        way, plan.roll = aiming.best_kick(robots, team, me, ball, approach, _POKE_ROLL, 1.0), _POKE_ROLL
+        way, plan.roll = aiming.best_kick(robots, team, me, ball, approach, _QUICK_ROLL), _QUICK_ROLL
     elif skill == Skill.DRIBBLE:
         way, plan.roll = aiming.dribble_way(robots, me, ball, team.goal + 0.2 * team.sign), aiming.DRIBBLE_ROLL
     elif skill == Skill.QUICK_KICK:
@@ -154,12 +124,9 @@ def _aim(plan: Record, robots: Records, team: Record, me: int, ball: complex) ->
     plan.target = ball + _FAR * way
 
 
-@kernel
-def _plan(plan: Record, skill: int, robots: Records, team: Record, me: int, ball: Record, ruling: Record) -> None:
-    robot, rest, shot_coming = robots[me], rest_in_play(team, ball), time_to_goal(ball, -team.goal) < math.inf
-    if not _is_open(skill, robot, team, ruling, rest, shot_coming):
-        may_meet = skill > Skill.MEET and _is_open(Skill.MEET.value, robot, team, ruling, rest, shot_coming)
-        skill = Skill.MEET.value if may_meet else Skill.WATCH.value
+@leaf
+def _plan(plan: Record, skill: int, robots: Records, team: Record, me: int, ball: Record) -> None:
+    robot, rest = robots[me], rest_in_play(team, ball)
     plan.skill, plan.job, plan.cuts_off = skill, Job.WATCH.value, False
     if skill >= Skill.MEET:
         plan.job, plan.target = Job.MEET.value, team.goal + 0.2 * team.sign
@@ -167,50 +134,46 @@ def _plan(plan: Record, skill: int, robots: Records, team: Record, me: int, ball
             _aim(plan, robots, team, me, rest)
         rolled, line = cut_off(robot, ball), direction(ball.velocity)
         # A ball that is going the right way is let through.
-        plan.cuts_off, plan.spot = (
-            rolled > 0 and dot(line, direction(team.goal - rest)) < 0.3,
-            ball.position + rolled * line,
-        )
+        plan.cuts_off = rolled > 0 and dot(line, direction(team.goal - rest)) < 0.3
+        plan.spot = ball.position + rolled * line
     elif skill != Skill.WATCH:
         # A shot is coming from where the ball is, not from the net.
-        plan.spot = (
-            robot.position
-            if skill == Skill.SAVE
-            else _spot(skill, robots, team, me, ball.position if shot_coming else rest)
-        )
-        plan.job = Job.GO.value
-        if skill == Skill.SAVE or skill == Skill.KEEP_GOAL or skill == Skill.GUARD:
-            plan.job, plan.may_dive = Job.GUARD.value, mates_behind(robots, team, me) == 0
+        threat = ball.position if time_to_goal(ball, -team.goal) < math.inf else rest
+        plan.spot = robot.position if skill == Skill.SAVE else _spot(skill, robots, team, me, threat)
+        saves = skill == Skill.SAVE or skill == Skill.KEEP_GOAL or skill == Skill.GUARD
+        plan.job = Job.GUARD.value if saves else Job.GO.value
 
 
-@kernel
+@leaf
 def choose(
     plans: Records,
     robots: Records,
     balls: Records,
-    rulings: Records,
     teams: Records,
     side: int,
+    mask: Bools,
     actions: Ints,
     deciding: Bools,
 ) -> None:
-    """Turn one side's `actions` [W, P] into `plans` [W, R]. A closed skill becomes `MEET` if it was to play the ball
-    and that is open, or else `WATCH`."""
+    """Turn one side's `actions` [W, P] into `plans` [W, R].
+
+    A skill that the `mask` closes becomes `MEET` if it was to play the ball and that is open, or else `WATCH`.
+    """
     team = teams[side]
     for world in range(len(balls)):
-        everybody = robots[world]
-        for i in range(team.first, team.end):
-            if deciding[world, i - team.first]:
-                _plan(plans[world, i], actions[world, i - team.first], everybody, team, i, balls[world], rulings[world])
+        for player in range(actions.shape[1]):
+            if deciding[world, player]:
+                skill, is_open, me = actions[world, player], mask[world, player], team.first + player
+                if not is_open[skill]:
+                    skill = Skill.MEET.value if skill > Skill.MEET and is_open[Skill.MEET.value] else Skill.WATCH.value
+                _plan(plans[world, me], skill, robots[world], team, me, balls[world])
 
 
-@kernel
+@leaf
 def _carry_out(order: Record, plan: Record, robots: Records, team: Record, me: int, ball: Record) -> None:
     robot = robots[me]
     if plan.job == Job.WATCH:
         steer(order, robot, 0j, direction(ball.position - robot.position))
-    elif plan.job == Job.GUARD and save(order, robot, ball, -team.goal, plan.may_dive):
-        return
     elif plan.job < Job.MEET or (plan.cuts_off and dot(ball.velocity, plan.spot - ball.position) > 0.02):
         go_to(order, robots, me, plan.spot, ball.position)
     elif plan.job == Job.MEET:
@@ -220,7 +183,7 @@ def _carry_out(order: Record, plan: Record, robots: Records, team: Record, me: i
         play_ball(order, robots, me, ball, plan.target, plan.roll, plan.job == Job.QUICK_KICK)
 
 
-@kernel
+@leaf
 def _keep_to_rules(order: Record, robot: Record, team: Record, ruling: Record, area_taken: bool) -> None:
     """Brake before whatever the referee would move the robot away from."""
     x, y = robot.position.real, robot.position.imag
@@ -236,7 +199,7 @@ def _keep_to_rules(order: Record, robot: Record, team: Record, ruling: Record, a
         limit_speed(order, robot, direction(way), length(way) - 0.3)
 
 
-@kernel
+@leaf
 def control(
     orders: Records,
     plans: Records,
@@ -253,11 +216,13 @@ def control(
         if not active[world]:
             continue
         everybody, ruling = robots[world], rulings[world]
-        keeper = ruling.keepers[side]
+        ball, keeper = balls[world], ruling.keepers[side]
+        shot_seen = ruling.free_ticks >= REACTION_TICKS and time_to_goal(ball, -team.goal) < math.inf
         for i in range(team.first, team.end):
-            order, robot = orders[world, i], everybody[i]
-            if is_down(robot):
-                stand(order)
-            else:
-                _carry_out(order, plans[world, i], everybody, team, i, balls[world])
+            order, robot, plan = orders[world, i], everybody[i], plans[world, i]
+            stand(order)
+            saving = shot_seen and plan.job == Job.GUARD and save(order, robot, ball, keeper == i)
+            if robot.listening and not is_down(robot):
+                if not saving:
+                    _carry_out(order, plan, everybody, team, i, ball)
                 _keep_to_rules(order, robot, team, ruling, keeper != NOBODY and keeper != i)

@@ -7,7 +7,7 @@ import numpy as np
 from robosoccer.behavior.saving import time_to_goal
 from robosoccer.core.arrays import Floats, Record, Records
 from robosoccer.core.geometry import length
-from robosoccer.core.kernel import kernel
+from robosoccer.core.leaf import leaf
 from robosoccer.core.state import TICK, Motion
 from robosoccer.games.soccer.layout import COUNTS
 from robosoccer.games.soccer.rules import NOBODY
@@ -30,13 +30,13 @@ TALLY = np.dtype(
 )
 
 
-@kernel
+@leaf
 def forget_ball(tally: Record) -> None:
     tally.kicker = tally.shooters = NOBODY
     tally.parried = False
 
 
-@kernel
+@leaf
 def _touch(tally: Record, counts: Floats, robot: Record, index: int, ball: complex, home: int) -> None:
     side = int(index >= home)
     if tally.kicker not in (NOBODY, index) and int(tally.kicker >= home) == side:
@@ -49,7 +49,7 @@ def _touch(tally: Record, counts: Floats, robot: Record, index: int, ball: compl
     tally.parried |= tally.shooters == 1 - side
 
 
-@kernel
+@leaf
 def count_tick(tally: Record, counts: Floats, robots: Records, ball: Record, teams: Records, in_play: bool) -> None:
     """A shot is a kick that would go in, and a save is a touch by the other team after which it no longer would."""
     home = teams[0].end

@@ -7,14 +7,14 @@ import numpy as np
 from robosoccer.behavior.teams import rest_in_play, two_teams
 from robosoccer.core.arrays import Bools, Floats, Ints, Record, Records
 from robosoccer.core.geometry import length
-from robosoccer.core.kernel import kernel
+from robosoccer.core.leaf import leaf
 from robosoccer.core.state import TICK, Command, Placement, State
 from robosoccer.core.streams import Purpose, new_streams, seed_streams
 from robosoccer.games.game import Actions, Arena, Outcome, Spec
 from robosoccer.games.metrics import GOAL_SHARE
 from robosoccer.games.soccer import skills, tallies
 from robosoccer.games.soccer.layout import COUNTS, OTHER_SIZE, OWN_SIZE, REWARD_TERMS, SKILLS
-from robosoccer.games.soccer.observation import observe, squash
+from robosoccer.games.soccer.observation import fill_mask, observe, squash
 from robosoccer.games.soccer.placing import lay_out
 from robosoccer.games.soccer.referee import NOTEBOOK, Call, place, watch_ball
 from robosoccer.games.soccer.rules import RULING, TICKS_PER_DECISION
@@ -31,7 +31,7 @@ _PROGRESS = np.dtype(
 )
 
 
-@kernel
+@leaf
 def _begin(
     progress: Records,
     rulings: Records,
@@ -41,18 +41,17 @@ def _begin(
     worlds: Ints,
     sides: Ints,
     poses: Floats,
-) -> Floats:
-    """Fill `poses` [n, R, 3] for new matches that `sides` [n] kick off, and return the balls [n, 2]."""
-    balls = np.empty((len(worlds), 2))
+    balls: Floats,
+) -> None:
+    """Fill `poses` [n, R, 3] and `balls` [n, 2] for new matches that `sides` [n] kick off."""
     for row, world in enumerate(worlds):
         ball = lay_out(poses[row], rulings[world], teams, sides[row], at_random, streams, world)
         balls[row, 0], balls[row, 1] = ball.real, ball.imag
         progress[world].ticks, progress[world].note.last_side = -1, sides[row]
         tallies.forget_ball(progress[world].tally)
-    return balls
 
 
-@kernel
+@leaf
 def _potentials(home: Record, poses: Floats, rest: complex) -> tuple[float, float]:
     """For the home team: how much nearer to the goal it attacks the ball will stop, and its lead in the race there."""
     ours = theirs = math.inf
@@ -63,7 +62,7 @@ def _potentials(home: Record, poses: Floats, rest: complex) -> tuple[float, floa
     return _ADVANCE_SCALE * advance, _RACE_SCALE * squash(theirs - ours, 2.0)
 
 
-@kernel
+@leaf
 def _judge(
     progress: Records,
     rulings: Records,
@@ -143,13 +142,18 @@ class _Team:
         )
 
     def observe(self, state: State) -> Floats:
-        return observe(state.robots, state.balls, self.rulings, self.teams, self.side)
+        seen = np.empty((len(state.balls), self.spec.players, self.spec.observation_size), np.float32)
+        observe(seen, np.empty(self.spec.robots), state.robots, state.balls, self.rulings, self.teams, self.side)
+        return seen
 
     def mask(self, state: State) -> Bools:
-        return skills.open_skills(state.robots, state.balls, self.rulings, self.teams, self.side)
+        mask = np.empty((len(state.balls), self.spec.players, len(SKILLS)), bool)
+        fill_mask(mask, np.empty(OWN_SIZE, np.float32), state.robots, state.balls, self.rulings, self.teams, self.side)
+        return mask
 
     def act(self, state: State, actions: Actions, deciding: Bools) -> None:
-        skills.choose(self.plans, state.robots, state.balls, self.rulings, self.teams, self.side, actions, deciding)
+        mask = self.mask(state)
+        skills.choose(self.plans, state.robots, state.balls, self.teams, self.side, mask, actions, deciding)
 
     def control(self, state: State, active: Bools, command: Command) -> None:
         skills.control(
@@ -167,7 +171,7 @@ class _Away(_Team):
         self._counts = counts
 
     def results(self, verdict: Verdict) -> tuple[Floats, Floats, Floats]:
-        return np.repeat(-verdict.reward[:, :1], self.spec.players, axis=1), -verdict.terms, self._counts[:, 1].copy()
+        return (-verdict.reward).take([0] * self.spec.players, axis=1), -verdict.terms, self._counts[:, 1].copy()
 
 
 class Soccer(_Team):
@@ -184,9 +188,10 @@ class Soccer(_Team):
         """The home team kicks off for an even seed, and the away team for an odd one."""
         self.plans[worlds] = self._progress[worlds] = self._counts[worlds] = 0
         seed_streams(self._streams, worlds, seeds, Purpose.START)
-        poses = np.empty((len(worlds), self.spec.robots, 3))
+        poses, balls = np.empty((len(worlds), self.spec.robots, 3)), np.empty((len(worlds), 2))
         begun = self._progress, self.rulings, self.teams, self._at_random, self._streams
-        return Placement(poses, _begin(*begun, worlds, seeds % 2, poses))
+        _begin(*begun, worlds, seeds % 2, poses, balls)
+        return Placement(poses, balls)
 
     def judge(self, state: State, active: Bools, verdict: Verdict) -> None:
         results = verdict.deciding, verdict.outcome, verdict.reward, verdict.terms, verdict.passes, verdict.counts

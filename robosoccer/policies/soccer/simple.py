@@ -4,7 +4,7 @@ import numpy as np
 
 from robosoccer.core.arrays import Bools, Floats, Ints
 from robosoccer.core.errors import RobosoccerError
-from robosoccer.core.kernel import kernel
+from robosoccer.core.leaf import leaf
 from robosoccer.core.streams import Purpose, new_streams, seed_streams, uniform
 from robosoccer.games.game import Actions, Game, Turn
 from robosoccer.games.soccer.layout import OTHER_SIZE, OWN_SIZE, SKILLS, Own, Skill
@@ -25,16 +25,19 @@ def mask_of(turn: Turn) -> Bools:
     return turn.mask
 
 
+def watching(turn: Turn) -> Ints:
+    return np.full(turn.deciding.shape, Skill.WATCH.value)
+
+
 class Idle(SoccerTeam):
     """Everybody stands and watches."""
 
     def act(self, turn: Turn) -> Actions:
-        return np.full(turn.deciding.shape, Skill.WATCH.value)
+        return watching(turn)
 
 
-@kernel
-def _draw(mask: Bools, deciding: Bools, streams: Ints) -> Ints:
-    actions = np.zeros(deciding.shape, np.int64)
+@leaf
+def _draw(actions: Ints, mask: Bools, deciding: Bools, streams: Ints) -> None:
     for world in range(len(deciding)):
         for player in range(deciding.shape[1] if deciding[world, 0] else 0):
             count = 0
@@ -46,7 +49,6 @@ def _draw(mask: Bools, deciding: Bools, streams: Ints) -> Ints:
                 if left < 0:
                     actions[world, player] = skill
                     break
-    return actions
 
 
 class Random(SoccerTeam):
@@ -60,12 +62,13 @@ class Random(SoccerTeam):
         seed_streams(self._streams, worlds, seeds, Purpose.POLICY)
 
     def act(self, turn: Turn) -> Actions:
-        return _draw(mask_of(turn), turn.deciding, self._streams)
+        actions = watching(turn)
+        _draw(actions, mask_of(turn), turn.deciding, self._streams)
+        return actions
 
 
-@kernel
-def _chase(seen: Floats, mask: Bools) -> Ints:
-    actions = np.full(mask.shape[:2], Skill.WATCH.value)
+@leaf
+def _chase(actions: Ints, seen: Floats, mask: Bools) -> None:
     for world in range(len(mask)):
         for player in range(mask.shape[1]):
             kick = Skill.SHOOT.value if seen[world, player, Own.SHOT_OPENING.value] > -1 else Skill.CLEAR.value
@@ -73,11 +76,12 @@ def _chase(seen: Floats, mask: Bools) -> Ints:
                 if mask[world, player, skill]:
                     actions[world, player] = skill
                     break
-    return actions
 
 
 class Chasers(SoccerTeam):
     """Everybody runs at the ball, and shoots at the widest gap or, from too far, kicks it upfield."""
 
     def act(self, turn: Turn) -> Actions:
-        return _chase(turn.observation, mask_of(turn))
+        actions = watching(turn)
+        _chase(actions, turn.observation, mask_of(turn))
+        return actions
