@@ -11,7 +11,7 @@ import numpy as np
 
 from robosoccer.behavior.avoidance import keep_clear
 from robosoccer.behavior.ball_play import play_ball
-from robosoccer.behavior.saving import save
+from robosoccer.behavior.saving import save, time_to_goal
 from robosoccer.behavior.skills import stand
 from robosoccer.core import field, nao
 from robosoccer.core.state import TICK, Command, Motion, Placement, Request, is_down
@@ -65,7 +65,8 @@ def conceded(engine: BulletEngine, spot: complex, target: complex, speed: float,
         order, robot = command.orders[0, 0], state.robots[0, 0]
         stand(order)
         if saving == "saving" and state.time[0] > 0.15:  # it takes two ticks to see the shot
-            save(order, robot, state.balls[0], goal, True)
+            if time_to_goal(state.balls[0], goal) < np.inf:
+                save(order, robot, state.balls[0], True)
         elif saving == "stepping" and state.time[0] > 0.15:
             line = state.balls["velocity"][0] / abs(state.balls["velocity"][0])
             miss = ((state.balls["position"][0] - robot["position"]) / line).imag

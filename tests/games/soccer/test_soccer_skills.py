@@ -9,7 +9,7 @@ from robosoccer.games.soccer.layout import Skill
 KEEPER = (-2.65, 0, 0)
 
 
-@pytest.mark.parametrize(("skill", "y"), [(Skill.SHOOT_LEFT, 0.52), (Skill.SHOOT_RIGHT, -0.52)])
+@pytest.mark.parametrize(("skill", "y"), [(Skill.SHOOT_LEFT, 0.55), (Skill.SHOOT_RIGHT, -0.55)])
 def test_a_shot_goes_to_its_corner(stage_on_both_engines, skill, y):
     game = stage_on_both_engines(1.5 + 0.3j, ours=[(1.0, 0.0, 0)])
     game.play(8, [skill], until=lambda: game.ball.real > 1.8)
@@ -29,11 +29,25 @@ def test_a_robot_goes_round_the_ball_and_shoots_past_the_keeper(stage):
     ("y", "motion"), [(0.0, Motion.STANDING), (0.42, Motion.DIVING), (-0.42, Motion.DIVING)], ids=str
 )
 def test_a_keeper_saves_in_the_cheapest_way(stage_on_both_engines, y, motion):
-    game, motions = stage_on_both_engines(complex(-1.3, y), -1.5, ours=[KEEPER]), set()
+    game, motions = stage_on_both_engines(complex(-0.5, y), -1.5, ours=[KEEPER]), set()
     game.match.on_frame = lambda: motions.add(game.match.state.motion[0, 2 * game.side])
     game.play(3, [Skill.KEEP_GOAL])
     assert game.count("goals_against") == game.count("falls_suffered") == 0
     assert (Motion.DIVING in motions) == (motion == Motion.DIVING)
+
+
+def test_a_keeper_needs_time_to_see_a_shot(stage):
+    game = stage(-1.6 + 0.5j, -1.5, ours=[KEEPER]).play(0.5, [Skill.KEEP_GOAL])
+    assert game.match.state.motion.max() <= Motion.WALKING
+    assert game.play(1, [Skill.KEEP_GOAL]).count("goals_against") == 1
+
+
+def test_nobody_dives_outside_the_penalty_area(stage):
+    game, motions = stage(0.1 + 0.45j, -1.6, ours=[(-2.0, 0, 0)]), set()
+    game.match.on_frame = lambda: motions.add(game.match.state.motion[0, 2 * game.side])
+    game.play(2, [Skill.SAVE])
+    assert Motion.WALKING in motions
+    assert Motion.DIVING not in motions
 
 
 def test_a_keeper_lets_a_wide_shot_go(stage):
@@ -43,8 +57,8 @@ def test_a_keeper_lets_a_wide_shot_go(stage):
 
 
 def test_a_stopped_shot_is_a_save(stage):
-    game = stage(-0.8 + 0j, ours=[KEEPER], theirs=[(-0.4, 0, np.pi)])
-    game.play(8, [Skill.KEEP_GOAL], [Skill.SHOOT_LEFT], until=lambda: game.ball.real < -1.1).play(3, [Skill.KEEP_GOAL])
+    game = stage(-0.4 + 0j, ours=[KEEPER], theirs=[(0.0, 0, np.pi)])
+    game.play(8, [Skill.KEEP_GOAL], [Skill.SHOOT_LEFT], until=lambda: game.ball.real < -0.7).play(3, [Skill.KEEP_GOAL])
     assert (game.count("saves"), game.count("goals_against")) == (1, 0)
 
 

@@ -7,6 +7,7 @@ from robosoccer.behavior.avoidance import keep_clear
 from robosoccer.core.state import Command, Request
 from robosoccer.games.catalog import make_game, make_match
 from robosoccer.games.soccer import layout
+from robosoccer.games.soccer.masks import CONDITION_OF, conditions
 from robosoccer.games.soccer.settings import SoccerSettings
 from robosoccer.policies.catalog import load_policy
 
@@ -96,3 +97,12 @@ def test_the_two_sides_results_mirror_each_other(match):
         assert np.abs(turn.observation).max() <= 1.5
     assert home.counts[:, :2].any()
     np.testing.assert_array_equal(home.counts[:, [0, 1]], away.counts[:, [1, 0]])
+
+
+@pytest.mark.parametrize("side", [0, 1])
+def test_the_mask_follows_from_the_observation(match, side):
+    turn = match.turn(side)
+    players = turn.mask.shape[1]
+    met = np.array([[conditions(seen, players) for seen in team] for team in turn.observation])
+    np.testing.assert_array_equal(met[..., CONDITION_OF], turn.mask)
+    assert 0 < turn.mask[..., layout.Skill.SHOOT].mean() < 1
