@@ -13,4 +13,4 @@ dependencies:
   - numba>=0.61
   - scipy>=1.15
   - matplotlib-base>=3.9
-  - pillow>=10.1
+  - pillow>=10.4

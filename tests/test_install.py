@@ -11,10 +11,10 @@ import pytest
 ROOT = Path(__file__).parents[1]
 
 
-def run(*words, **options):
+def run(*words, errors_too=False, **options):
     done = subprocess.run([str(word) for word in words], capture_output=True, text=True, **options)
     assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
+    return done.stdout + done.stderr * errors_too
 
 
 def files(folder):
@@ -46,10 +46,7 @@ def test_the_wheel_holds_the_package_and_every_asset(installed):
 
 def test_it_trains_evaluates_and_records_without_writing_to_itself(installed, tmp_path):
     before = fingerprint(installed)  # permissions do not stop root, so look
-    # Kernels compile anew for a new folder; that is quicker without optimisation.
-    variables = {"PYTHONPATH": str(installed), "NUMBA_CACHE_DIR": "", "NUMBA_OPT": "0"}
-    variables["XDG_CACHE_HOME"] = str(tmp_path / "cache")
-    options = {"cwd": tmp_path, "env": os.environ | variables}
+    options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(installed)}}
 
     def robosoccer(line):
         return run(installed / "bin" / "robosoccer", *line.split(), **options)
@@ -58,7 +55,7 @@ def test_it_trains_evaluates_and_records_without_writing_to_itself(installed, tm
     assert Path(where.strip()) == installed.resolve() / "robosoccer" / "_assets"
     listed = robosoccer("list")
     learned = [f"{path.parent.name}/{path.stem}" for path in sorted(ROOT.glob("assets/policies/free-kick/*"))]
-    assert all(name in listed for name in ["free-kick/joint-paper", "free-kick/teams", *learned])
+    assert all(name in listed for name in ["free-kick/joint-paper", "free-kick/teams", "soccer/self-play", *learned])
 
     tiny = "--steps 8 --game.time_limit 2 --train.validation_episodes 1"
     robosoccer(f"train free-kick/joint --out run --engine bullet {tiny}")  # one engine less to compile
@@ -68,5 +65,7 @@ def test_it_trains_evaluates_and_records_without_writing_to_itself(installed, tm
     robosoccer(f"watch {built_in} --game.time_limit 1 --record kick.npz")
     assert (tmp_path / "kick.npz").stat().st_size > 1000
 
+    first = "from robosoccer.core.geometry import wrap; wrap(1.0)"
+    empty = {"cwd": tmp_path, "env": options["env"] | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}}
+    assert ["compiling" in run(sys.executable, "-c", first, **empty, errors_too=True) for _ in "12"] == [True, False]
     assert fingerprint(installed) == before
-    assert sys.platform != "linux" or list(tmp_path.glob("cache/robosoccer/kernels/**/*.nbc"))

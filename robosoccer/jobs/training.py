@@ -52,7 +52,7 @@ def settings_of(run: Run) -> dict[str, Any]:
 
 def deciding_settings(config: Config) -> dict[str, Any]:
     flat = {f"{section}.{key}": value for section, table in config.to_table().items() for key, value in table.items()}
-    del flat["train.checkpoint_seconds"]
+    del flat["train.checkpoint_seconds"], flat["train.threads"]
     return flat
 
 

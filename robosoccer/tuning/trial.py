@@ -110,5 +110,5 @@ def run_final(config: Config, folder: Path, tune: TuneSettings, index: int) -> t
 
 def _score(run: Run, config: Config, tune: TuneSettings, seed: int) -> tuple[float, float]:
     engine = tune.engine or config.train.validation_engine or config.train.engine
-    evaluation = evaluate(run.policy_path, engine=engine, episodes=tune.episodes, seed=seed, game=config.game)
-    return evaluation.score, evaluation.capped
+    found = evaluate(run.policy_path, engine=engine, episodes=tune.episodes, seed=seed, game=config.game, workers=1)
+    return found.score, found.capped

@@ -7,7 +7,7 @@ from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.locks import locked
 from robosoccer.games import provenance
 from robosoccer.jobs.folders import slug, write_table
-from robosoccer.jobs.training import finish_run
+from robosoccer.jobs.training import deciding_settings, finish_run
 from robosoccer.learning.config import load_config
 
 
@@ -35,6 +35,11 @@ def test_a_stale_lock_on_a_disk_without_flock_is_named(tmp_path, monkeypatch):
     (tmp_path / ".lock").write_text("4321\nanother-host\n")
     with pytest.raises(RobosoccerError, match=r"\.lock may be stale.*flock.*delete it"), locked(tmp_path):
         pass
+
+
+def test_the_number_of_threads_does_not_set_runs_apart():
+    one, two = (deciding_settings(load_config("soccer/self-play", {"train.threads": count})) for count in (1, 2))
+    assert one == two
 
 
 def test_a_run_that_goes_on_under_another_simulator_says_so(tiny, tmp_path, monkeypatch):

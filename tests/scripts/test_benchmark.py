@@ -1,7 +1,7 @@
 """That the benchmark's contestants do the work they claim. Nothing here is timed."""
 
 import importlib
-from itertools import islice
+from itertools import count, islice, repeat
 from pathlib import Path
 
 import pytest
@@ -101,3 +101,31 @@ def test_stock_sb3_trains_with_as_many_updates_as_we_do(part, monkeypatch, tmp_p
     steps = next(learning.stock_training(config))
     run = learning.train(learning.load_config(config, {"train": {"steps": steps, "validation_episodes": 1}}), tmp_path)
     assert (models[0].num_timesteps, models[0]._n_updates) == (run.rows[-1].steps, run.rows[-1].updates)
+
+
+def test_threads_race_by_the_wall_clock(part, monkeypatch):
+    race, ticks = part("race"), count()
+    monkeypatch.setattr(race.time, "perf_counter", lambda: next(ticks))
+    contest = race.Race("Title", "things", repeat(3.0), [], wall_time=True)
+    assert race.run(contest, 8.0) == [3.0] and "per wall second" in race.report(contest, [3.0])
+
+
+@pytest.mark.parametrize(("mirror_groups", "learning_players"), [(1, 3), (0, 2)])
+def test_self_play_counts_only_the_decisions_of_learning_players(part, mirror_groups, learning_players):
+    small = {"worlds": 8, "groups": 2, "validation_episodes": 1}
+    config = part("self_play").short_run(64, train=small, pool={"mirror_groups": mirror_groups}, game={"time_limit": 5})
+    decisions, seconds = next(part("self_play").runs(config))
+    assert (decisions, seconds) == (32 * learning_players, 16.0)
+
+
+def test_a_command_is_timed_in_its_own_checkout(part, tmp_path):
+    (tmp_path / "robosoccer").mkdir()
+    (tmp_path / "robosoccer" / "__init__.py").touch()
+    main = """import os, sys, time
+held = b"x" * 100_000_000
+while time.process_time() < 0.3: pass
+sys.exit(0 if os.path.samefile(os.environ.get("NUMBA_CACHE_DIR") or "/", ".") else 2)"""
+    (tmp_path / "robosoccer" / "__main__.py").write_text(main)
+    cost = part("commands").cost(tmp_path, "anything", empty_cache=True)
+    assert cost.cpu > 0.25 and 100 < cost.memory < 200
+    assert part("commands").cost(tmp_path, "anything") is None

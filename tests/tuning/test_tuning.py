@@ -84,7 +84,8 @@ def test_sigterm_to_the_group_saves_the_running_trial(config, tmp_path, launch, 
     wait_for(lambda: is_run(run) and len(read_run(run).rows) > 2)
     first = (run / "checkpoint.safetensors").read_bytes()
     os.killpg(parent.pid, signal.SIGTERM)
-    assert parent.communicate(timeout=120)[1] == "robosoccer: interrupted; the same command continues the study\n"
+    said = [line for line in parent.communicate(timeout=120)[1].splitlines() if "compiling" not in line]
+    assert said == ["robosoccer: interrupted; the same command continues the study"]
     assert parent.returncode == 130 and states(out) == ["WAITING"]
     assert (run / "checkpoint.safetensors").read_bytes() != first and not list(out.rglob("*.partial*"))
 
