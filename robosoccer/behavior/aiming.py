@@ -57,8 +57,9 @@ def best_shot(robots: Records, team: Record, me: int, ball: complex) -> tuple[co
         distance = max(length(target - ball), 1e-6)
         way = (target - ball) * (1 / distance)
         room = min((MOUTH - abs(y)) * abs(way.real) / distance, lane(robots, me, ball, way, distance), 0.3)
-        # A robot stays with the corner that it is lining up for, and a keeper reaches a corner last.
-        merit = room + 0.03 * (dot(way, approach) + abs(y))
+        # A robot stays with the corner that it is lining up for, and a keeper reaches a corner last. The distance
+        # decides for a ball on the goal line, to which both corners lie the same way.
+        merit = room + 0.03 * (dot(way, approach) + abs(y)) - 0.001 * distance
         if merit > highest:
             best, widest, highest = target, room, merit
     return best, widest

@@ -58,7 +58,7 @@ def test_a_keeper_lets_a_wide_shot_go(stage):
 
 def test_a_stopped_shot_is_a_save(stage):
     game = stage(-0.4 + 0j, ours=[KEEPER], theirs=[(0.0, 0, np.pi)])
-    game.play(8, [Skill.KEEP_GOAL], [Skill.SHOOT_LEFT], until=lambda: game.ball.real < -0.7).play(3, [Skill.KEEP_GOAL])
+    game.play(8, [Skill.KEEP_GOAL], [Skill.SHOOT], until=lambda: game.ball.real < -0.7).play(3, [Skill.KEEP_GOAL])
     assert (game.count("saves"), game.count("goals_against")) == (1, 0)
 
 
