@@ -93,9 +93,9 @@ def claim_rows(name: str, results: list[Row], summary: list[Row]) -> list[Row]:
             rows.append({"claim": label, "measure": measure, "test": "Welch", **test._asdict()})
     if name in SPREADS:
         label, variants = SPREADS[name]
-        for test, function in {"Levene": stats.levene, "Bartlett": stats.bartlett}.items():
+        for method, function in {"Levene": stats.levene, "Bartlett": stats.bartlett}.items():
             p = float(function(*(pooled([one]) for one in variants)).pvalue)
-            rows.append({"claim": label, "measure": "score", "test": test, "p": p})
+            rows.append({"claim": label, "measure": "score", "test": method, "p": p})
     counts = [(row["paper_successes"], row["paper_runs"]) for row in summary if row.get("paper_successes") is not None]
     if len(set(counts)) == 2:
         rows.append(
@@ -106,8 +106,8 @@ def claim_rows(name: str, results: list[Row], summary: list[Row]) -> list[Row]:
         if None not in published and row["sd"] is not None:
             ours = row["mean"], row["sd"], len(pooled([row["variant"]]))
             p = float(stats.ttest_ind_from_stats(*ours, *published, equal_var=False).pvalue)
-            test = {"measure": "score", "test": "Welch", "difference": row["mean"] - published[0], "p": p}
-            rows.append({"claim": f"{row['variant']} against the paper", **test})
+            found = {"measure": "score", "test": "Welch", "difference": row["mean"] - published[0], "p": p}
+            rows.append({"claim": f"{row['variant']} against the paper", **found})
     return rows
 
 

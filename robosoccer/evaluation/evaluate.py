@@ -159,7 +159,7 @@ def _changed_since(policy: Policy, evaluation: Evaluation) -> list[str]:
     known = {key: code for key, code in then.plugins.items() if code != UNKNOWN and key not in other}
     before: dict[str, Any] = {"plugins": {key: known.get(key, code) for key, code in now.plugins.items()}}
     if then.engine == now.engine and "game.calibration" not in other:
-        before |= {"simulator": then.simulator, "calibration": then.calibration}
+        before |= {"simulator": then.simulator, "scripts": then.scripts, "calibration": then.calibration}
     if "game.against" not in other and now.opponent not in then.opponent:  # a run lists all its fixed opponents
         before["opponent"] = then.opponent
     return now.differences(now.model_copy(update=before))

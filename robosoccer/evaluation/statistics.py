@@ -1,13 +1,14 @@
-"""Intervals and tests, all at 95%, and all from SciPy. docs/reports.md gives their coverage."""
+"""Intervals and tests, all at 95%. docs/reports.md gives their coverage."""
 
 import math
 import warnings
 from collections.abc import Sequence
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
+import scipy  # its parts load at first use, and scipy.stats takes longer than a short evaluation
 from numpy.typing import ArrayLike
-from scipy import stats
 
 from robosoccer.core.arrays import Floats
 from robosoccer.games.game import ENDINGS
@@ -16,6 +17,7 @@ from robosoccer.games.metrics import Metric
 Interval = tuple[float, float]
 
 IQM_RUNS = 5  # the fewest whose interquartile mean is not their median
+_Z = NormalDist().inv_cdf(0.975)
 
 
 def is_rate(metric: Metric) -> bool:
@@ -39,8 +41,14 @@ def score_range(metric: Metric) -> Interval:
 
 
 def wilson_interval(successes: int, total: int) -> Interval:
-    low, high = stats.binomtest(successes, total).proportion_ci(method="wilson")
-    return float(low), float(high)
+    middle, half = successes + _Z**2 / 2, _Z * math.sqrt(successes * (total - successes) / total + _Z**2 / 4)
+    low, high = (middle - half) / (total + _Z**2), (middle + half) / (total + _Z**2)
+    return low if successes else 0.0, high if successes < total else 1.0
+
+
+def _student(count: int) -> float:
+    """Standard errors on each side of the mean of so many."""
+    return float(scipy.special.stdtrit(count - 1, 0.975))
 
 
 def mean_interval(values: ArrayLike, within: Interval = (-math.inf, math.inf)) -> Interval:
@@ -48,7 +56,8 @@ def mean_interval(values: ArrayLike, within: Interval = (-math.inf, math.inf)) -
     sample = np.asarray(values, float)
     if np.ptp(sample) < 1e-12:
         return float(sample.mean()), float(sample.mean())
-    low, high = np.clip(stats.t.interval(0.95, len(sample) - 1, sample.mean(), stats.sem(sample)), *within)
+    half = _student(len(sample)) * sample.std(ddof=1) / math.sqrt(len(sample))
+    low, high = np.clip([sample.mean() - half, sample.mean() + half], *within)
     return float(low), float(high)
 
 
@@ -65,8 +74,8 @@ def run_interval(scores: Sequence[float], metric: Metric, episodes: int) -> Inte
 
 def interquartile_mean(scores: Sequence[float], metric: Metric) -> tuple[float, Interval | None]:
     """The mean without the best and the worst quarter, and Tukey and McLaughlin's interval if the rest differ."""
-    low, high = np.clip(stats.mstats.trimmed_mean_ci(scores, (0.25, 0.25)), *score_range(metric))
-    return float(stats.trim_mean(scores, 0.25)), (float(low), float(high)) if high - low > 1e-12 else None
+    low, high = np.clip(scipy.stats.mstats.trimmed_mean_ci(scores, (0.25, 0.25)), *score_range(metric))
+    return float(scipy.stats.trim_mean(scores, 0.25)), (float(low), float(high)) if high - low > 1e-12 else None
 
 
 def episode_interval(of: Floats, per: Floats, metric: Metric) -> Interval:
@@ -84,9 +93,9 @@ def episode_interval(of: Floats, per: Floats, metric: Metric) -> Interval:
     # Korn and Graubard (1998): the goals of one match are not independent, so they count as fewer.
     spread = np.var(linearised, ddof=1) / len(of)
     size = min(per.sum(), ratio * (1 - ratio) / spread if spread > 1e-12 else np.count_nonzero(per))
-    size *= (stats.norm.ppf(0.975) / stats.t.ppf(0.975, len(of) - 1)) ** 2
+    size *= (_Z / _student(len(of))) ** 2
     won, lost = ratio * size, (1 - ratio) * size
-    low, high = stats.beta.ppf([0.025, 0.975], [won, won + 1], [lost + 1, lost])
+    low, high = scipy.special.betaincinv([won, won + 1], [lost + 1, lost], [0.025, 0.975])
     return float(low) if won else 0.0, float(high) if lost else 1.0
 
 
@@ -103,11 +112,11 @@ def welch(first: Sequence[float], second: Sequence[float]) -> Difference | None:
         return None
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)  # about lost precision, when one side is constant
-        test = stats.ttest_ind(first, second, equal_var=False)
+        test = scipy.stats.ttest_ind(first, second, equal_var=False)
     found = Difference(*map(float, (np.mean(first) - np.mean(second), *test.confidence_interval(), test.pvalue)))
     return found if math.isfinite(found.p) else None
 
 
 def fisher_p(first: tuple[int, int], second: tuple[int, int]) -> float:
     """Two-sided p for equal success rates, each given as (successes, total)."""
-    return float(stats.fisher_exact([[wins, total - wins] for wins, total in (first, second)]).pvalue)
+    return float(scipy.stats.fisher_exact([[wins, total - wins] for wins, total in (first, second)]).pvalue)

@@ -25,9 +25,9 @@ from robosoccer.experiments.results import (
     run_folder,
     seeds_in,
 )
-from robosoccer.experiments.scoring import train_and_score
+from robosoccer.experiments.scoring import score_provenance, train_and_score
 from robosoccer.experiments.summary import cpu_rows, run_rows, summary_rows
-from robosoccer.games.provenance import Provenance, policy_hash, provenance_of
+from robosoccer.games.provenance import Provenance, policy_hash
 from robosoccer.games.registry import game_settings
 from robosoccer.jobs.folders import claimed, command_line, write_table
 from robosoccer.jobs.runner import Jobs, job_runner
@@ -68,7 +68,7 @@ def experiment(
     command = command_line(["experiment", source], flags)
     spare = _finished_runs([reuse] if isinstance(reuse, str | Path) else reuse)
     scored_by = {
-        (variant.name, scoring.name): provenance_of(scoring.settings(game_settings(variant.game)), scoring.engine)
+        (variant.name, scoring.name): score_provenance(variant, scoring)
         for variant in design.record.variants
         for scoring in design.record.scorings
     }

@@ -13,12 +13,12 @@ from robosoccer.experiments.record import Scoring, Variant
 from robosoccer.experiments.results import Score
 from robosoccer.games.game import ENDINGS
 from robosoccer.games.play import Policy
-from robosoccer.games.provenance import policy_hash, provenance_of
-from robosoccer.games.registry import game_settings
+from robosoccer.games.provenance import Provenance, policy_hash, provenance_of
+from robosoccer.games.registry import default_opponent, game_settings
 from robosoccer.games.settings import GameSettings
 from robosoccer.jobs.training import finish_run, sole_job
 from robosoccer.learning.config import Config
-from robosoccer.policies.catalog import load_policy
+from robosoccer.policies.catalog import load_policy, scripted_names
 
 _REPORTING_SEEDS = 2**31  # keeps scoring clear of the seeds for training and validation
 
@@ -45,11 +45,21 @@ def train_and_score(
                 score = Score(
                     first_episode=first,
                     measures=_measures(policy, settings, scoring, seeds) if policy else {},
-                    provenance=provenance_of(settings, scoring.engine),
+                    provenance=score_provenance(variant, scoring),
                     weights="" if config else policy_hash(policy),
                     release=__version__,
                 )
                 write_record(folder / name, "score", score)
+
+
+def score_provenance(variant: Variant, scoring: Scoring) -> Provenance:
+    """What would make that score now, with the play of a scripted variant."""
+    settings = scoring.settings(game_settings(variant.game))
+    made = provenance_of(settings, scoring.engine)
+    if variant.policy not in scripted_names() or not default_opponent(settings):
+        return made
+    own = provenance_of(game_settings({"name": settings.name, "against": variant.policy}), scoring.engine)
+    return made.model_copy(update={"scripts": made.scripts | own.scripts})
 
 
 def _measures(policy: Policy, settings: GameSettings, scoring: Scoring, seeds: range) -> dict[str, float]:

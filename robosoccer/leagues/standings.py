@@ -32,7 +32,7 @@ def _scored(episodes: Sequence[Episode], metric: Metric) -> Row:
         return {"matches": 0, "score": None, "low": None, "high": None}
     # Matches with one seed start alike, so they are one draw.
     _, draw = np.unique([episode.seed for episode in episodes], return_inverse=True)
-    of, per = (np.bincount(draw, part) for part in metric_parts(episodes, metric))
+    of, per = (np.bincount(draw, part).astype(float) for part in metric_parts(episodes, metric))
     low, high = episode_interval(of, per, metric)
     row = {"matches": len(episodes), "score": score(episodes, metric), "low": low, "high": high}
     cut = {"capped": fmean(episode.tally("timeout") for episode in episodes)} if is_length(metric) else {}

@@ -67,7 +67,7 @@ def _score(run: Run, metric: Metric, tested: bool) -> Score:
         measures["share_timeout"] = kept.outcomes.get("timeout", 0.0)
     made, engine = run.provenance, run.config.train.validation_engine
     if engine and engine != made.engine:  # the run records only the simulator that it learned on
-        made = made.model_copy(update={"engine": engine, "simulator": (), "calibration": ""})
+        made = made.model_copy(update={"engine": engine, "simulator": (), "scripts": {}, "calibration": ""})
     return Score(measures=measures, provenance=made, release=run.record.versions.get("robosoccer", "0.1.0"))
 
 

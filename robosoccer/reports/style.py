@@ -95,7 +95,8 @@ def legend(figure: Figure, keys: Iterable[tuple[Any, str]], title: str | None = 
         columns, place = (len(names), "upper right") if above else (1, "right upper")
         height = max(figure.get_figheight(), 0 if above else 0.4 + height)
     figure.set_figheight(min(height, 60))
-    figure.legend(marks, names, loc=f"outside {place}", ncols=columns, title=title, alignment="left")
+    outside: Any = f"outside {place}"
+    figure.legend(marks, names, loc=outside, ncols=columns, title=title, alignment="left")
 
 
 def label(*parts: str) -> str:

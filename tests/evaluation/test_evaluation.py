@@ -36,7 +36,7 @@ def test_json_is_all_that_is_printed_and_neither_torch_nor_optuna_is_loaded():
     script = (
         "import sys; from robosoccer.cli.main import main;"
         "assert main('evaluate free-kick/shoot --episodes 2 --seed 7 --game.time_limit 2 --json'.split()) == 0;"
-        "assert not {'torch', 'optuna', 'matplotlib', 'distributed'} & set(sys.modules)"
+        "assert not {'torch', 'optuna', 'matplotlib', 'distributed', 'scipy.stats'} & set(sys.modules)"
     )
     printed = json.loads(subprocess.run([sys.executable, "-c", script], check=True, capture_output=True).stdout)
     assert list(printed)[:5] == ["game", "engine", "policy", "score", "interval"]

@@ -1,6 +1,7 @@
 """Unlike games and unlike code are never pooled or compared without a word."""
 
 import csv
+import json
 import sys
 from pathlib import Path
 
@@ -61,6 +62,18 @@ def test_scores_of_a_changed_plugin_are_kept_and_played_again(plugin, capsys):
     )
     assert after.values("joint [2]", "planar") == before[2:]  # it was not asked for again, so it stands apart
     assert all(path.read_bytes() == content for path, content in files.items())
+
+
+@pytest.mark.parametrize("policy", ["free-kick/shoot", "keepaway/hold"])
+def test_scores_of_a_script_that_played_otherwise_are_played_again(policy, capsys):
+    design = {"variants": [{"name": "a", "policy": policy}], "scorings": [{"engine": "planar", "episodes": 2}]}
+    robosoccer.experiment(design, "out", seeds=1)
+    [path] = Path("out").rglob("score-*")
+    stored = json.loads(path.read_bytes())
+    stored["provenance"]["scripts"][policy][0] += 0.1
+    path.write_text(json.dumps(stored))
+    robosoccer.experiment(design, "out", seeds=1)
+    assert f"the play of {policy}" in capsys.readouterr().err and len(list(Path("out").rglob("score-*"))) == 2
 
 
 def test_runs_of_a_changed_plugin_are_neither_pooled_nor_reused(plugin, capsys):
