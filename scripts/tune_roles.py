@@ -48,11 +48,15 @@ SPREADS = Tactics(
     join_range=0.7,
     join_lead=0.25,
     join_loyalty=0.5,
+    forward_range=0.7,
     support_lead=1.5,
     defender_out_range=1.0,
 )
 # Where each search begins, and its spreads. What makes the style of `counter` stays as it is.
-TEAMS = {"roles": (ROLES, SPREADS), "counter": (COUNTER, SPREADS._replace(clear_range=0.0, clear_lead=0.0))}
+STYLE = dict.fromkeys(
+    ["clear_range", "clear_lead", "join_range", "join_lead", "join_loyalty", "defender_out_range"], 0.0
+)
+TEAMS = {"roles": (ROLES, SPREADS), "counter": (COUNTER, SPREADS._replace(press_range=0.5, **STYLE))}
 
 
 def goals(size: int, candidates: list[Tactics], opponent: Policy, matches: int, first_seed: int) -> np.ndarray:
@@ -87,7 +91,7 @@ def search(start: Tactics, spreads: Tactics, generations: int, seed: int) -> Tac
         against = np.array([[3.0 if chasers else 1.0] for _, chasers, _ in FIXTURES])
         strategy.tell(points, ((against * scored[..., 1] - scored[..., 0]) / np.sqrt(against)).sum(axis=0).tolist())
         means.append(strategy.mean.copy())
-        shares = scored[..., 0].sum(axis=1) / scored.sum(axis=(1, 2))
+        shares = scored[..., 0].sum(axis=1) / np.maximum(scored.sum(axis=(1, 2)), 1)
         print(f"generation {generation + 1}: goal shares {shares.round(2)}", flush=True)
     return tactics_at(np.mean(means[-4:], axis=0))  # which evens out the luck of the last few
 

@@ -39,47 +39,49 @@ class Tactics(NamedTuple):
     hurried_pass_worth: float = 2.69  # and from which it does so in a hurry
     pass_loyalty: float = 0.32  # m less for a pass that it has begun
     clear_range: float = 4.09  # m from the goal beyond which it kicks long,
-    clear_lead: float = 0.81  # above this lead
+    clear_lead: float = 0.3  # above this lead
     dribble_range: float = 2.36  # m from the goal within which it dribbles
-    keeper_out_range: float = 2.59  # the depth beyond which the keeper of a pair comes out to narrow the angle,
+    keeper_out_range: float = 3.3  # the depth beyond which the keeper of a pair comes out to narrow the angle,
     keeper_out_lead: float = 0.21  # less this many m for each second of lead
-    join_range: float = 2.99  # the same for joining the attack
+    join_range: float = 3.8  # the same for joining the attack
     join_lead: float = 0.96
     join_loyalty: float = -0.85  # m less for each half pitch that it has come up
+    forward_range: float = 2.0  # the depth beyond which the foremost robot stays up, whoever has the ball
     support_lead: float = -2.28  # below this lead supporters fall back
     defender_out_range: float = 2.0  # the depth beyond which the defender of a trio supports
 
 
 ROLES = Tactics()
-# Lets the opponents come, wins the ball in its own half, and sends it long. It shares no number with `ROLES`,
-# so that tuning those leaves it as it is.
+# Keeps one robot back and one up, whoever has the ball, and sends it long. It shares no number with `ROLES`, so
+# that tuning those leaves it as it is.
 COUNTER = Tactics(
-    loyalty=1.0,
-    keeper_reluctance=3.0,
-    keeper_safe_lead=1.5,
-    give_up_lead=-2.0,
-    give_up_slope=0.0,
-    press_range=3.0,
-    hurry_lead=0.5,
-    turning_time=1.0,
-    shot_opening=0.0,
-    shot_range=3.5,
-    shot_lead=-1.0,
-    guarded_shot_range=2.0,
-    shot_loyalty=0.03,
-    pass_loyalty=0.3,
-    tap_in_range=1.0,
-    pass_worth=0.6,
-    hurried_pass_worth=2.0,
-    clear_range=3.0,
-    clear_lead=0.0,
-    dribble_range=2.0,
-    keeper_out_range=30.0,
-    keeper_out_lead=0.0,
+    loyalty=0.47,
+    keeper_reluctance=1.27,
+    keeper_safe_lead=-0.54,
+    give_up_lead=0.08,
+    give_up_slope=-0.71,
+    press_range=4.92,
+    hurry_lead=1.83,
+    turning_time=-0.37,
+    shot_opening=-0.02,
+    shot_range=3.33,
+    shot_lead=-2.03,
+    guarded_shot_range=2.17,
+    shot_loyalty=0.04,
+    pass_loyalty=0.37,
+    tap_in_range=1.09,
+    pass_worth=1.52,
+    hurried_pass_worth=1.63,
+    clear_range=3.5,
+    clear_lead=-0.5,
+    dribble_range=1.51,
+    keeper_out_range=4.91,
+    keeper_out_lead=0.33,
     join_range=30.0,
     join_lead=0.0,
     join_loyalty=0.0,
-    support_lead=2.0,
+    forward_range=0.95,
+    support_lead=2.24,
     defender_out_range=30.0,
 )
 _TACTICS = np.dtype([(name, "f8") for name in Tactics._fields])
@@ -151,6 +153,8 @@ def _support(row: Floats) -> int:
 def _off_ball(row: Floats, rank: int, others: int, lead: float, tactics: Record) -> int:
     """For the robot that is `rank` from the back, among the `others` who are not the striker."""
     depth = _unsquash(row[Own.REST_TO_OWN_GOAL.value], 2.0)
+    if depth > tactics.forward_range and round(_unsquash(row[Own.MATES_BEHIND.value], 1.0)) == others:
+        return _support(row)
     if rank == 0:
         lead = clip(lead, -6.0, 6.0)
         boldness = tactics.join_lead * lead + tactics.join_loyalty * (1 + row[Own.X.value])
@@ -231,7 +235,7 @@ class Roles(SoccerTeam):
 
 
 class Counter(Roles):
-    """Sits deep, and breaks."""
+    """Breaks by long balls to a robot that has stayed up."""
 
     def __init__(self) -> None:
         super().__init__([COUNTER])
