@@ -51,7 +51,7 @@ def test_playing_never_imports_torch():
 def test_every_name_loads_and_has_a_type():
     stub = ast.parse(Path(robosoccer.__file__).with_suffix(".pyi").read_text())
     typed = {node.asname for node in ast.walk(stub) if isinstance(node, ast.alias) and node.asname}
-    assert typed == set(robosoccer.__all__) >= set(COMMANDS) - {"list", "calibrate"}
+    assert typed == set(robosoccer.__all__) >= set(COMMANDS) - {"list", "calibrate", "export"} | {"export_onnx"}
     assert all(callable(getattr(robosoccer, name)) for name in typed - {"envs", "learning"})
     with pytest.raises(AttributeError, match="trian"):
         robosoccer.trian  # noqa: B018

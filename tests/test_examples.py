@@ -24,6 +24,7 @@ PAGES = [
 SMALL = {
     "STEPS": 300,
     "EPISODES": 2,
+    "SECONDS": 2,
     "SEEDS": 1,
     "TRIALS": 2,
     "FINAL_SEEDS": 1,

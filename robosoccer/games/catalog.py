@@ -8,7 +8,15 @@ from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.plugins import load_plugin
 from robosoccer.games.game import Game
 from robosoccer.games.play import Policy
-from robosoccer.games.registry import MAX_WORLDS, default_opponent, engine_for, game_entry, game_settings, side_index
+from robosoccer.games.registry import (
+    MAX_WORLDS,
+    STANDING,
+    default_opponent,
+    engine_for,
+    game_entry,
+    game_settings,
+    side_index,
+)
 from robosoccer.games.settings import GameSettings, NaoGameSettings
 from robosoccer.policies.catalog import load_policy
 
@@ -36,11 +44,10 @@ def make_game(
     chosen = facing(chosen, against)
     if isinstance(chosen, NaoGameSettings):
         from robosoccer.games.one_side import OneSide
-        from robosoccer.policies.scripts import Standing
 
         match = make_match(chosen, engine, worlds)
         if len(match.specs) > 1:
-            against = against or (load_opponent(chosen) if default_opponent(chosen) else Standing())
+            against = against or (load_opponent(chosen) if default_opponent(chosen) else resolve_name(STANDING)())
             return OneSide(match, side_index(chosen), against)
         if against is None and side_index(chosen) == 0:
             return OneSide(match, 0)

@@ -129,6 +129,7 @@ GAMES = {
 }
 # A game with a name of the user's, whose `task` says the rest.
 _OWN_GAME = GameEntry(NaoGameSettings, "", (SideEntry("players", "player", None),))
+STANDING = "robosoccer.policies.scripts:Standing"  # plays its second side, if the task has one
 
 
 def game_entry(settings: GameSettings) -> GameEntry:

@@ -59,13 +59,19 @@ def test_a_seed_trains_the_dqn_and_the_ddpg_that_it_did(run):
 def test_a_stopped_run_is_finished(command):
     stopped = robosoccer.read_run("stopped-run")
     assert not stopped.finished and len(stopped.rows) == 2
-    command("train --resume stopped-run")
+    assert "its open episodes start again" in command("train --resume stopped-run").err  # the robots have changed
     run = robosoccer.read_run("stopped-run")
     assert run.finished and run.rows[-1].steps >= 600 and run.rows[-1].updates > stopped.rows[-1].updates > 0
     assert [(row.steps, row.updates, row.validation_score) for row in run.rows[:2]] == [
         (row.steps, row.updates, row.validation_score) for row in stopped.rows
     ]
     assert len(robosoccer.evaluate("stopped-run", engine="planar", episodes=2).episodes) == 2
+
+
+@pytest.mark.parametrize(("run", "changed"), [("finished-run", []), ("stopped-run", ["the calibration"])])
+def test_a_run_counts_as_made_by_the_simulator_of_its_release(run, changed):
+    engine = robosoccer.read_run(run).config.train.engine
+    assert robosoccer.evaluate(run, engine=engine, episodes=1).changed_since_training == changed
 
 
 @pytest.mark.parametrize("name", ["planar.npz", "bullet.npz"])
