@@ -12,6 +12,7 @@ from robosoccer.games.metrics import METRICS, Metric
 Info = dict[str, Any]
 
 OUTCOMES = ("playing", *ENDINGS)  # by the value of an `Outcome`
+_OUTCOME_NAMES = np.array(OUTCOMES, object)
 
 
 class StartInfo(Info):
@@ -43,7 +44,7 @@ def _successes(score: str | Metric) -> tuple[str, ...]:
 
 
 def episode_info(turn: Turn, spec: Spec, seeds: Ints, world: int) -> Info:
-    outcome = OUTCOMES[turn.outcome[world]]
+    outcome = OUTCOMES[turn.outcome.item(world)]
     info = {
         "seed": seeds.item(world),
         "outcome": outcome,
@@ -69,11 +70,10 @@ def numbers_only(info: Info, spec: Spec) -> Info:
 
 def batch_info(turn: Turn, spec: Spec, seeds: Ints) -> Info:
     """`episode_info` of all worlds as Gymnasium's vector environments give it: `_KEY` says which worlds have KEY."""
-    outcomes = np.array(OUTCOMES, object)
     info = {
         **({} if turn.counts is None else dict(zip(spec.counts, turn.counts.T, strict=True))),
         "seed": seeds.copy(),
-        "outcome": outcomes[turn.outcome],
+        "outcome": _OUTCOME_NAMES[turn.outcome],
         "time": turn.time,
         "passes": turn.passes,
         "falls": turn.falls,
@@ -82,7 +82,7 @@ def batch_info(turn: Turn, spec: Spec, seeds: Ints) -> Info:
     if turn.mask is not None:
         info["action_mask"] = turn.mask.astype(np.int8)
     info = flagged(info, np.ones(len(seeds), bool))
-    if (successes := _successes(spec.score)) and turn.outcome.any():
+    if (successes := _successes(spec.score)) and np.count_nonzero(turn.outcome):
         succeeds = np.array([outcome in successes for outcome in OUTCOMES])
         info |= {"is_success": succeeds[turn.outcome], "_is_success": turn.outcome != 0}
     return info
@@ -94,5 +94,5 @@ def flagged(info: Info, worlds: np.ndarray) -> Info:
     for key, value in info.items():
         if not key.startswith("_"):
             marked[key] = flagged(value, worlds) if isinstance(value, dict) else value
-            marked[f"_{key}"] = worlds & info.get(f"_{key}", True)
+            marked[flag] = worlds & info[flag] if (flag := f"_{key}") in info else worlds.copy()
     return marked

@@ -44,7 +44,7 @@ class SingleWorld(Copyable):
         self._take_note()
 
     def _require_running(self) -> None:
-        if outcome := self._first.turn.outcome[0]:
+        if outcome := self._first.turn.outcome.item():
             raise RobosoccerError(f"the episode is over ({OUTCOMES[outcome]}); call reset before stepping again")
 
     def _play(self, actions: Mapping[str, Actions]) -> None:
@@ -53,10 +53,10 @@ class SingleWorld(Copyable):
 
     def _take_note(self) -> None:
         turn = self._first.turn
-        if turn.outcome[0]:
+        if turn.outcome.item():
             self._truncated = bool(turn.truncated[0])
             self._terminated = not self._truncated
             self._display.announce()
         else:
             self._terminated = self._truncated = False
-            self._player = int(turn.deciding[0].argmax())
+            self._player = int(turn.deciding.argmax()) if self.batch.spec.turn_based else 0

@@ -65,23 +65,23 @@ class TeamVectorEnv(Copyable, VectorEnv):
     def step(self, actions: Any) -> tuple[Floats, Floats, Bools, Bools, Info]:
         actions = team_actions(shaped(actions, self.action_space, "actions"), self.batch.spec, self.num_envs)
         step = self.batch.latest[self._side]
-        over, seeds = step.turn.outcome != 0, step.seed
-        if (restart := over.any()) and self.autoreset_mode == AutoresetMode.DISABLED:
+        over = step.turn.outcome != 0
+        if (restarts := np.count_nonzero(over)) and self.autoreset_mode == AutoresetMode.DISABLED:
             raise RobosoccerError(f"the episode of environment {over.argmax()} is over; reset it before stepping again")
-        if not over.all():
+        if restarts < self.num_envs:
             step = self.batch.step({self._side: actions})[self._side]
         played, ended = step.final, (step.final.outcome != 0) & ~over
-        truncated, final = played.truncated & ended, {}
-        if restart:
+        truncated, final, anew = played.truncated & ended, {}, over
+        if restarts:
             step = self.batch.reset(worlds=over)[self._side]
         elif step.turn is not played:
             last, info = self._report(played, step.final_seed)
             rows = np.full(self.num_envs, None)
             rows[ended] = np.fromiter(last[ended], object)
-            final = flagged({"final_obs": rows, "final_info": info}, ended)
+            final, anew = flagged({"final_obs": rows, "final_info": info}, ended), ended
         self._display.announce()
         # A reset clears the reward terms of all worlds, but only those that began anew earned nothing.
-        terms = np.where((step.seed != seeds)[:, None], 0.0, played.terms)
+        terms = np.where(anew[:, None], 0.0, played.terms)
         observation, info = self._report(step.turn._replace(terms=terms), step.seed)
         return observation, np.where(over, 0.0, played.team_reward), ended & ~truncated, truncated, info | final
 
@@ -95,8 +95,10 @@ class TeamVectorEnv(Copyable, VectorEnv):
 
     def _report(self, turn: Turn, seeds: np.ndarray) -> tuple[Floats, Info]:
         info = batch_info(turn, self.batch.spec, seeds)
+        seen = turn.observation[:, 0]
         if self.batch.spec.turn_based:
             self._players = np.where(turn.outcome, self._players, turn.deciding.argmax(axis=1))
+            seen = turn.observation[self._worlds, self._players]
         if "action_mask" in info and not self.single_action_space.shape:
             info["action_mask"] = info["action_mask"][self._worlds, self._players]
-        return turn.observation[self._worlds, self._players].astype(np.float32, copy=False), info
+        return seen.astype(np.float32), info
