@@ -172,9 +172,13 @@ def checked_starts(worlds: ArrayLike, seeds: ArrayLike, count: int) -> tuple[Int
     return indices.astype(np.int64), numbers.astype(np.int64)
 
 
+def _finite(numbers: NDArray[Any]) -> bool:
+    return np.count_nonzero(np.isfinite(numbers)) == numbers.size
+
+
 def checked_actions(actions: ArrayLike, spec: Spec, deciding: Bools) -> Actions:
     """The argument of `Game.step` as int64 choices, or as float64 clipped to [-1, 1]."""
-    if not deciding.any():
+    if not np.count_nonzero(deciding):  # on small arrays, several times as fast as `any` and `all`
         raise RobosoccerError("no episode is running; call reset first")
     try:
         given = np.asarray(actions)
@@ -183,10 +187,10 @@ def checked_actions(actions: ArrayLike, spec: Spec, deciding: Bools) -> Actions:
     shape = deciding.shape if spec.discrete else (*deciding.shape, spec.action_size)
     if given.shape != shape:
         raise RobosoccerError(f"actions must have shape {shape}, got {given.shape}")
-    if given.dtype.kind not in "iuf" or not np.isfinite(given[deciding]).all():
+    if given.dtype.kind not in "iuf" or not (_finite(given) or _finite(given[deciding])):
         raise RobosoccerError("actions must be finite numbers, not NaN, infinity or text")
     if not spec.discrete:
-        return np.clip(given, -1.0, 1.0).astype(np.float64, order="C")
+        return np.minimum(np.maximum(given, -1.0, dtype=np.float64, order="C"), 1.0)
     chosen = given[deciding]
     if chosen.min() < 0 or chosen.max() >= spec.action_size or (given.dtype.kind == "f" and (chosen % 1).any()):
         raise RobosoccerError(f"actions must be whole numbers from 0 to {spec.action_size - 1}")

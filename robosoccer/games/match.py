@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from robosoccer.behavior.avoidance import keep_clear
 from robosoccer.core.arrays import Bools, Floats, Ints
+from robosoccer.core.calls import Call, call_of, repeat
 from robosoccer.core.copies import Copyable
 from robosoccer.core.errors import RobosoccerError, unknown_name
 from robosoccer.core.field import ends
@@ -28,14 +29,24 @@ _OVERLAP = 0.1  # m between two robots' positions within which their legs are in
 
 @leaf
 def _pause(active: Bools, deciding: Bools, outcome: Ints) -> bool:
-    """Take out of `active` the worlds that are over or wait for a decision. Returns whether any are left."""
+    """Take out of `active` the worlds that are over or wait for a decision. Returns whether none is left."""
     left = False
     for world in range(len(active)):
         for player in range(deciding.shape[1]):
             deciding[world, player] &= outcome[world] == 0
             active[world] &= outcome[world] == 0 and not deciding[world, player]
         left |= active[world]
-    return left
+    return not left
+
+
+@leaf
+def _anything_to_place(move_ball: Bools, move_robot: Bools) -> bool:
+    found = False
+    for world in range(len(move_ball)):
+        found |= move_ball[world]
+        for i in range(move_robot.shape[1]):
+            found |= move_robot[world, i]
+    return found
 
 
 @leaf
@@ -47,6 +58,14 @@ def _anyone(flags: Bools, out: Bools) -> None:
             found |= flags[world, i]
         for i in range(out.shape[1]):
             out[world, i] = found
+
+
+@leaf
+def _row_sums(rows: Floats, out: Floats) -> None:
+    for world in range(len(rows)):
+        out[world] = 0.0
+        for value in rows[world]:
+            out[world] += value
 
 
 @leaf
@@ -63,7 +82,7 @@ def _finite(move_ball: Bools, ball_spot: Floats, move_robot: Bools, robot_spot: 
 
 def _require_shape(what: str, array: Floats, shape: tuple[int, ...]) -> None:
     """Kernels do not check bounds, so what a user's task returns is checked here."""
-    if np.shape(array) != shape:
+    if getattr(array, "shape", None) != shape and np.shape(array) != shape:
         raise RobosoccerError(f"game.task: {what} must have shape {shape}, not {np.shape(array)}")
 
 
@@ -142,8 +161,7 @@ class Match(Copyable):
         for record in (verdict.deciding, verdict.outcome, verdict.passes, verdict.counts, self._down, self._falls):
             record[worlds] = 0
         self.command.orders[worlds] = self._waited[worlds] = 0
-        if self._judge(active):
-            self._play(active)
+        self._play(active, judge_first=True)
         verdict.reward[:] = verdict.terms[:] = 0
         self._began = None
 
@@ -152,7 +170,7 @@ class Match(Copyable):
         verdict = self._verdict
         active = np.empty(self.worlds, bool)
         _anyone(verdict.deciding, active.reshape(-1, 1))
-        if not active.any():
+        if not np.count_nonzero(active):
             raise RobosoccerError("no episode is running; call reset first")
         # Both sides' are checked before either acts, so that a mistake changes nothing.
         chosen = []
@@ -165,36 +183,42 @@ class Match(Copyable):
         for side, checked, deciding in chosen:
             side.act(self.state, checked, deciding)
         self._began = self.state.time.copy()
-        verdict.deciding[:] = verdict.reward[:] = verdict.terms[:] = 0
+        for record in (verdict.deciding, verdict.reward, verdict.terms):
+            record.fill(0)
         self._play(active)
 
-    def _play(self, active: Bools) -> None:
+    def _play(self, active: Bools, judge_first: bool = False) -> None:
         """Tick until every active world is over or needs a decision."""
-        state, command = self.state, self.command
+        state, command, verdict = self.state, self.command, self._verdict
         # The task comes last, so that a subclass can change any order.
         teams = [script or side for script, side in zip(self.scripts, self._sides, strict=True)][::-1]
-        while True:
-            for team in teams:
-                team.control(state, active, command)
-            if self._opponents:
-                self._let_user_opponents_play()
-            keep_clear(state.robots, command.orders, active, self._goals)
-            self.engine.step(command, active, self.on_frame)
-            if count_falls(state.robots, active, self._down, self._waited, self._falls, self._patience):
-                for world, robot in np.argwhere(self._waited > self._patience).tolist():
-                    self._verdict.move_robot[world, robot] = True
-                    self._verdict.robot_spot[world, robot] = free_spot(state, world, robot, self._goals)
-                    self._place()
-            if not self._judge(active):
-                return
-
-    def _judge(self, active: Bools) -> bool:
-        self.task.judge(self.state, active, self._verdict)
+        tick: list[Call] = [call_of(team.control, state, active, command) for team in teams]
+        if self._opponents:
+            tick.append((self._let_user_opponents_play, ()))
+        tick += [
+            (keep_clear, (state.robots, command.orders, active, self._goals)),
+            call_of(self.engine.step, command, active, self.on_frame),
+            (count_falls, (state.robots, active, self._down, self._waited, self._falls, self._patience)),
+        ]
+        start = len(tick) if judge_first else 0
+        tick.append(call_of(self.task.judge, state, active, verdict))
         if self.on_frame:  # before the referee takes the ball out of the net
-            self.on_frame()
-        if np.count_nonzero(self._verdict.move_ball) or np.count_nonzero(self._verdict.move_robot):
+            tick.append((self.on_frame, ()))
+        tick += [
+            (_anything_to_place, (verdict.move_ball, verdict.move_robot)),
+            (_pause, (active, verdict.deciding, verdict.outcome)),
+        ]
+        while (start := repeat(tick, start) + 1) < len(tick):
+            if tick[start - 1][0] is count_falls:
+                self._stand_up()
+            elif tick[start - 1][0] is _anything_to_place:
+                self._place()
+
+    def _stand_up(self) -> None:
+        for world, robot in np.argwhere(self._waited > self._patience).tolist():
+            self._verdict.move_robot[world, robot] = True
+            self._verdict.robot_spot[world, robot] = free_spot(self.state, world, robot, self._goals)
             self._place()
-        return _pause(active, self._verdict.deciding, self._verdict.outcome)
 
     def _place(self) -> None:
         verdict = self._verdict
@@ -221,11 +245,12 @@ class Match(Copyable):
             reward, terms, counts = self._away.results(verdict)
         else:
             reward, terms, counts = verdict.reward.copy(), verdict.terms.copy(), verdict.counts.copy()
+        _row_sums(terms, team_reward := np.empty(len(terms)))
         turn = Turn(
             observation=observation,
             deciding=self._deciding(index),
             reward=reward,
-            team_reward=np.einsum("wt->w", terms),
+            team_reward=team_reward,
             terms=terms,
             elapsed=np.zeros(self.worlds) if self._began is None else time - self._began,
             outcome=verdict.outcome.copy(),

@@ -2,6 +2,7 @@
 
 from robosoccer.behavior.defence import defend, keep_goal
 from robosoccer.core.arrays import Bools, Records
+from robosoccer.core.calls import Call, one_call
 from robosoccer.core.kernel import kernel
 from robosoccer.core.state import Command, State
 from robosoccer.games.free_kick.settings import FreeKickSettings
@@ -27,8 +28,9 @@ class BasicDefence(ScriptPolicy):
         assert isinstance(game.settings, FreeKickSettings)
         self._goal_line, self._speed = game.settings.pitch_length / 2, game.settings.opponent_speed
 
-    def control(self, state: State, active: Bools, command: Command) -> None:
-        _basic(command.orders, state.robots, state.balls, active, self._goal_line, self._speed)
+    @one_call
+    def control(self, state: State, active: Bools, command: Command) -> Call:
+        return _basic, (command.orders, state.robots, state.balls, active, self._goal_line, self._speed)
 
     def activities(self, state: State, world: int) -> list[str]:
         return [*["block" if state.last_touch[world] < 0 else "chase"] * (self.spec.players - 1), "keep goal"]

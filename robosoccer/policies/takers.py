@@ -4,6 +4,7 @@ import numpy as np
 
 from robosoccer.behavior.pressing import NOBODY, press
 from robosoccer.core.arrays import Bools, Ints, Records
+from robosoccer.core.calls import Call, one_call
 from robosoccer.core.kernel import kernel
 from robosoccer.core.state import Command, State
 from robosoccer.games.game import Game
@@ -33,9 +34,10 @@ class Takers(ScriptPolicy):
     def reset(self, worlds: Ints, seeds: Ints) -> None:
         self._marks[worlds] = NOBODY
 
-    def control(self, state: State, active: Bools, command: Command) -> None:
+    @one_call
+    def control(self, state: State, active: Bools, command: Command) -> Call:
         on_ball, speed = self._task.on_ball, self._task.settings.opponent_speed
-        _press(command.orders, state.robots, state.balls, active, on_ball, self._marks, speed)
+        return _press, (command.orders, state.robots, state.balls, active, on_ball, self._marks, speed)
 
     def activities(self, state: State, world: int) -> list[str]:
         return ["chase" if marked == NOBODY else "mark" for marked in self._marks[world]]

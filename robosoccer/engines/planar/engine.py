@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from robosoccer.core.arrays import Bools, Floats, Ints, Record, Records
+from robosoccer.core.calls import Call, one_call
 from robosoccer.core.copies import Copyable
 from robosoccer.core.field import BALL_RADIUS, ends
 from robosoccer.core.geometry import dot, length, unit, wrap
@@ -170,9 +171,10 @@ class PlanarEngine(Copyable):
         state, worlds = self.state, np.flatnonzero(moved)
         state.ball[worlds], state.ball_velocity[worlds], state.last_touch[worlds] = spots[worlds], 0, -1
 
-    def step(self, command: Command, active: Bools, on_frame: Callable[[], None] | None = None) -> None:
+    @one_call
+    def step(self, command: Command, active: Bools, on_frame: Callable[[], None] | None = None) -> Call:
         state = self.state
-        _tick(
+        return _tick, (
             state.robots,
             state.balls,
             state.time,

@@ -6,6 +6,7 @@ import numpy as np
 
 from robosoccer.behavior.skills import kick, stand
 from robosoccer.core.arrays import Bools, Floats, Record, Records
+from robosoccer.core.calls import Call, one_call
 from robosoccer.core.geometry import length
 from robosoccer.core.kernel import kernel
 from robosoccer.core.state import TICK, Command, Motion, State, is_down
@@ -75,8 +76,9 @@ class MacroSide:
     def act(self, state: State, actions: Actions, deciding: Bools) -> None:
         _choose(self.macros, state.robots, self.spec.first_robot, state.balls, actions, deciding)
 
-    def control(self, state: State, active: Bools, command: Command) -> None:
-        _control(command.orders, self.macros, state.robots, self.spec.first_robot, state.balls, active)
+    @one_call
+    def control(self, state: State, active: Bools, command: Command) -> Call:
+        return _control, (command.orders, self.macros, state.robots, self.spec.first_robot, state.balls, active)
 
     def activities(self, state: State, world: int) -> list[str]:
         motions = state.motion[world, self.spec.first_robot :]

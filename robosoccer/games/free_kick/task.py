@@ -3,6 +3,7 @@
 import numpy as np
 
 from robosoccer.core.arrays import Bools, Floats, Ints, Records
+from robosoccer.core.calls import Call, one_call
 from robosoccer.core.kernel import kernel
 from robosoccer.core.state import Placement, State
 from robosoccer.games.free_kick.defence import Defence
@@ -67,8 +68,9 @@ class FreeKick(MacroSide):
         self._notes["ticks"][worlds] = self._notes["kicker"][worlds] = -1
         return draw_starts(self.settings, seeds)
 
-    def judge(self, state: State, active: Bools, verdict: Verdict) -> None:
-        referee(
+    @one_call
+    def judge(self, state: State, active: Bools, verdict: Verdict) -> Call:
+        return referee, (
             self._notes,
             state.robots,
             state.balls,

@@ -4,6 +4,7 @@ import numpy as np
 
 from robosoccer.behavior.pressing import NOBODY
 from robosoccer.core.arrays import Bools, Floats, Ints, Records
+from robosoccer.core.calls import Call, one_call
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.kernel import kernel
 from robosoccer.core.state import TICK, Command, Placement, State
@@ -144,8 +145,9 @@ class Keepaway:
     def act(self, state: State, actions: Actions, deciding: Bools) -> None:
         _act(self._plans, self._rankings, state.robots, actions, deciding)
 
-    def control(self, state: State, active: Bools, command: Command) -> None:
-        _control(
+    @one_call
+    def control(self, state: State, active: Bools, command: Command) -> Call:
+        return _control, (
             command.orders,
             self._plans,
             self._spots,
@@ -156,8 +158,9 @@ class Keepaway:
             self.settings.size,
         )
 
-    def judge(self, state: State, active: Bools, verdict: Verdict) -> None:
-        _judge(
+    @one_call
+    def judge(self, state: State, active: Bools, verdict: Verdict) -> Call:
+        return _judge, (
             self._notes,
             self._plans,
             self._variables,
