@@ -49,7 +49,7 @@ def test_a_subclass_keeps_its_own_method():
     assert repeat([call_of(Twice().act, total), (reached, (total, (1, 9.5)))]) == 1 and total[0] == 2
 
 
-@pytest.mark.parametrize("name", ["free-kick/scripted", "keepaway/hand-coded"])
+@pytest.mark.parametrize("name", ["free-kick/scripted", "keepaway/hand-coded", "soccer/roles"])
 def test_compiled_ticks_play_the_same_episodes(monkeypatch, name):
     policy, results = robosoccer.load_policy(name), []
     for warm_up in (10**9, 0):

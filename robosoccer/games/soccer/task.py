@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from robosoccer.behavior.teams import rest_in_play, two_teams
+from robosoccer.core import calls
 from robosoccer.core.arrays import Bools, Floats, Ints, Record, Records
 from robosoccer.core.geometry import length
 from robosoccer.core.leaf import leaf
@@ -155,9 +156,17 @@ class _Team:
         mask = self.mask(state)
         skills.choose(self.plans, state.robots, state.balls, self.teams, self.side, mask, actions, deciding)
 
-    def control(self, state: State, active: Bools, command: Command) -> None:
-        skills.control(
-            command.orders, self.plans, state.robots, state.balls, self.rulings, self.teams, self.side, active
+    @calls.one_call
+    def control(self, state: State, active: Bools, command: Command) -> calls.Call:
+        return skills.control, (
+            command.orders,
+            self.plans,
+            state.robots,
+            state.balls,
+            self.rulings,
+            self.teams,
+            self.side,
+            active,
         )
 
     def activities(self, state: State, world: int) -> list[str]:
@@ -193,9 +202,10 @@ class Soccer(_Team):
         _begin(*begun, worlds, seeds % 2, poses, balls)
         return Placement(poses, balls)
 
-    def judge(self, state: State, active: Bools, verdict: Verdict) -> None:
+    @calls.one_call
+    def judge(self, state: State, active: Bools, verdict: Verdict) -> calls.Call:
         results = verdict.deciding, verdict.outcome, verdict.reward, verdict.terms, verdict.passes, verdict.counts
         placings = verdict.move_ball, verdict.ball_spot, verdict.move_robot, verdict.robot_spot
         notes = self._progress, self.rulings, self._counts, self._streams
         rules = self.teams, self._at_random, self._last_tick
-        _judge(*notes, *rules, state.robots, state.balls, active, results + placings)
+        return _judge, (*notes, *rules, state.robots, state.balls, active, results + placings)
