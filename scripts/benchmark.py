@@ -25,7 +25,7 @@ SECTIONS = {
     "interfaces": interfaces.interfaces,
 }
 NAMES = [*SECTIONS, "commands"]
-VERSIONS = ("robosoccer", "torch", "stable-baselines3", "numba", "pybullet", "vmas", "benchmarl", "dm-control")
+VERSIONS = ("robosoccer", "torch", "stable-baselines3", "numba", "pybullet", "vmas", "benchmarl", "dm-control", "envpool")
 
 
 def main() -> None:

@@ -14,6 +14,7 @@ import numpy as np
 from benchmarks.race import Work
 
 _DRAWS = 100
+_SOCCER_STEP = 0.025  # s, in dm_control's soccer
 
 
 def vmas_football(worlds: int, scripted_opponents: bool) -> Work:
@@ -39,6 +40,16 @@ def dm_control_soccer() -> Work:
     env.reset()
     for actions in cycle(draws):
         yield 0.0 if env.step(actions).first() else env.control_timestep()
+
+
+def envpool_soccer(worlds: int) -> Work:
+    """The same game in C++, on one thread."""
+    import envpool
+
+    env = envpool.make_dm("DmcSoccerBoxhead-v1", team_size=2, num_envs=worlds, num_threads=1, seed=0)
+    env.reset()
+    for actions in cycle(np.random.default_rng(0).uniform(-1, 1, (_DRAWS, 4 * worlds, 3))):
+        yield np.count_nonzero(~env.step(actions).first()) * _SOCCER_STEP
 
 
 def benchmarl_mappo(learner: Any, worlds: int, scripted_opponents: bool) -> Work:
