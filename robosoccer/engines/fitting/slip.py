@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from robosoccer.core.arrays import Floats
-from robosoccer.core.state import TICK, Command, Motion, Placement
+from robosoccer.core.state import TICK, Command, Motion, Placement, Request
 from robosoccer.engines.bullet.engine import BulletEngine
 from robosoccer.engines.fitting.drills import TOP_SPEEDS
 from robosoccer.engines.planar.calibration import STEP_FEATURES
@@ -17,7 +17,7 @@ _WINDOW = 4  # steps. The body sways, so the errors of single steps partly cance
 
 
 def walk_about(engine: BulletEngine, rng: np.random.Generator) -> tuple[Floats, bool]:
-    """One walk that begins with a kick. Returns each step's features and three errors, and whether it fell."""
+    """One walk that begins with a kick, or several. Returns each step's features and three errors, and whether it fell."""
     one, command, state = np.arange(1), Command(1, 1), engine.state
     engine.place(one, one, Placement(np.zeros((1, 1, 3)), rng.uniform((0.2, -0.2), (0.4, 0.2), (1, 2))))
     robot, stride = state.robots[0, 0], engine.strides[0, 0]
@@ -33,13 +33,19 @@ def walk_about(engine: BulletEngine, rng: np.random.Generator) -> tuple[Floats, 
             rows.append([*features, slip.real, stride["side"] * slip.imag, stride["side"] * twist])
             began = robot.copy()
 
+    quick, kicks, hold, fell = rng.random() < 0.5, rng.choice([1, 1, 1, 9]), rng.choice([3, 10, 10]), False
+    command.request[:], roll = quick * Request.QUICK_KICK, 0.0 if kicks > 1 else rng.uniform(0, 1.5 if quick else 3.5)
     for tick in range(round(_WALK_SECONDS / TICK)):
-        if tick % 10 == 0 and rng.random() < 0.7:  # as a policy would: often at a limit, or zero
+        if tick % hold == 0 and rng.random() < 0.7:  # as a policy would: often at a limit, or zero
             command.walk[0, 0] = rng.uniform(-1.4, 1.4, 3).clip(-1, 1) * (rng.random(3) < 0.7) * TOP_SPEEDS
-        command.kick[0, 0] = 0.0 if robot["kicks"] else 3.0
+        if tick % 40 == 0:
+            command.aim[:] = robot["heading"] + rng.normal(0, 0.8)
+        command.kick[0, 0] = roll + 0.01 if robot["kicks"] < kicks else 0.0
         engine.step(command, np.ones(1, bool), note_finished_step)
         note_finished_step()
-    return np.array(rows), bool(robot["motion"] == Motion.FALLEN)
+        if fell := robot["motion"] == Motion.FALLEN:
+            break
+    return np.array(rows), bool(fell)
 
 
 def fit_slip(rng: np.random.Generator, walks: int, on_trial: Callable[[], None]) -> dict[str, Any]:
