@@ -1,7 +1,7 @@
 """Measure the robot's motions on bullet, for docs/robot.md.
 
 python scripts/measure_robot.py                    # everything, in about 4 CPU minutes
-python scripts/measure_robot.py get-ups duels      # or saves, quick-kicks, joints
+python scripts/measure_robot.py get-ups saves      # or quick-kicks, joints
 """
 
 import sys
@@ -9,16 +9,14 @@ from contextlib import closing
 
 import numpy as np
 
-from robosoccer.behavior.avoidance import keep_clear
-from robosoccer.behavior.ball_play import play_ball
 from robosoccer.behavior.saving import save, time_to_goal
 from robosoccer.behavior.skills import stand
 from robosoccer.core import field, nao
+from robosoccer.core.geometry import stopping_place
 from robosoccer.core.state import TICK, Command, Motion, Placement, Request, is_down
 from robosoccer.engines import gait
 from robosoccer.engines.bullet.client import pybullet
 from robosoccer.engines.bullet.engine import BulletEngine
-from robosoccer.engines.engine import make_engine
 from robosoccer.engines.fitting import drills
 from robosoccer.engines.fitting.clips import shove_over
 from robosoccer.engines.fitting.fit import resting_places
@@ -127,7 +125,7 @@ def quick_kicks(trials: int = 200) -> None:
                 seconds, command.orders[:] = state.time[0] - began, 0
                 for _ in range(5):
                     engine.step(command, ACTIVE)
-                way = field.stopping_place(*state.balls[0].item()[:2]) - spot
+                way = stopping_place(*state.balls[0].item()[:2]) - spot
                 error = abs(np.angle(way * np.exp(-1j * aim), deg=True))
                 results.append((seconds, error, abs(way) / roll, is_down(robot)))
             seconds, error, reach, fell = np.transpose(results)
@@ -137,41 +135,6 @@ def quick_kicks(trials: int = 200) -> None:
                 f"{(error < 15).sum()} within 15 degrees, {(soon & (error < 15)).sum()} both; "
                 f"rolls {reach.mean():.2f} +- {reach.std():.2f} of what was asked; {fell.sum():.0f} falls"
             )
-
-
-def duel(engine, rng: np.random.Generator, seed: int) -> tuple[int, float, bool]:
-    """Two robots, equally far from the ball, play it towards opposite goals. Either is as likely to start anywhere.
-
-    It is settled when the ball is 0.4 m from its spot, and won by the last to kick it, or else to touch it.
-    Returns the winner or -1, the seconds, and whether anybody fell.
-    """
-    state, command, fell, kicker = engine.state, Command(1, 2), False, -1
-    while abs(np.diff(spots := rng.uniform(0.5, 0.8) * np.exp(1j * rng.uniform(-1.8, 1.8, 2)) * (-1, 1))) < 0.45:
-        pass
-    poses = np.column_stack([spots.real, spots.imag, np.angle(-spots)])
-    engine.place(ONE, ONE + seed, Placement(poses[None], np.zeros((1, 2))))
-    while state.time[0] < 10 - TICK / 2:
-        for me in range(2):
-            play_ball(command.orders[0, me], state.robots[0], me, state.balls[0], complex(GOALS[1 - me]), 1.0, True)
-        keep_clear(state.robots, command.orders, ACTIVE, GOALS)
-        engine.step(command, ACTIVE)
-        fell |= Motion.FALLEN in state.motion
-        if state.touched.any() and state.motion[0, state.last_touch[0]] == Motion.STRIKING:
-            kicker = int(state.last_touch[0])
-        if abs(state.balls["position"][0]) > 0.4:
-            return kicker if kicker >= 0 else int(state.last_touch[0]), state.time[0], fell
-    return -1, np.inf, fell
-
-
-def duels() -> None:
-    for name, count in (("planar", 2000), ("bullet", 200)):
-        rng = np.random.default_rng(SEED)
-        with closing(make_engine(name, 1, 2, GOALS)) as engine:
-            winners, seconds, fell = np.transpose([duel(engine, rng, seed) for seed in range(count)])
-        print(
-            f"{name}: {(winners >= 0).sum()} of {count} settled within 10 s, median {np.median(seconds):.1f} s; "
-            f"won {(winners == 0).sum()} to {(winners == 1).sum()}; a fall in {fell.sum():.0f}"
-        )
 
 
 def joints() -> None:
@@ -206,7 +169,7 @@ def joints() -> None:
 
 
 if __name__ == "__main__":
-    SECTIONS = {each.__name__.replace("_", "-"): each for each in (get_ups, saves, quick_kicks, duels, joints)}
+    SECTIONS = {each.__name__.replace("_", "-"): each for each in (get_ups, saves, quick_kicks, joints)}
     if unknown := set(sys.argv[1:]) - set(SECTIONS):
         sys.exit(f"no section {', '.join(sorted(unknown))}; choose from {', '.join(SECTIONS)}")
     for section in sys.argv[1:] or SECTIONS:

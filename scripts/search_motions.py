@@ -9,19 +9,24 @@ If the stored motion fails, a BOOST of 1 doubles the HipYawPitch motor's torque,
 
 import json
 import sys
+from functools import partial
 
 import cma
 import numpy as np
 
 from robosoccer.core import nao
+from robosoccer.core.state import TICK
 from robosoccer.engines.bullet import simulation
 from robosoccer.engines.bullet.client import pybullet
+from robosoccer.engines.bullet.engine import BulletEngine
 from robosoccer.engines.bullet.keyframes import MOTIONS_FILE, stored_motions, tracks_of
 from robosoccer.engines.bullet.legs import reach
 from robosoccer.engines.bullet.tuning import TUNING
+from robosoccer.engines.fitting import drills
 from robosoccer.engines.motions import CLIP_FRAMES, Clip
 
 POPULATION, STEP, SUCCESS = 20, 0.08, 0.7  # the last is the cost below which a robot has stood up
+STARTS = 8  # a generation is judged on the one of these that the search finds hardest
 STANDING = np.zeros(12)
 for leg, side in ((STANDING[:6], 1.0), (STANDING[6:], -1.0)):
     reach(leg, side, complex(-TUNING.torso_lead), nao.ANKLE_HEIGHT - TUNING.hip_height, 0.0)
@@ -52,17 +57,19 @@ def play(world: simulation.Simulation, targets: np.ndarray, track: np.void, fram
 
 def cost(tracks: np.ndarray, clip: Clip, seed: int, boost: float = 0.0) -> float:
     """About 0 for a robot that ends upright and calm. One that falls gets credit for how near it came."""
-    rng, world = np.random.default_rng(seed), simulation.Simulation(1, ())
+    rng, engine = np.random.default_rng(seed), BulletEngine(1, 1, ())
     simulation.TORQUES[:] = TORQUES * rng.uniform(0.92, 1.0)
     simulation.TORQUES[0] = simulation.TORQUES[6] = simulation.TORQUES[0] * (1 + boost)
+    drill = drills.blocks(rng, 1)  # it ends as the block does, or at once
+    drills.run_drill(drill._replace(seconds=(drill.cues[0] + 8) * TICK if clip == Clip.RISE else TICK), engine)
+    world, targets = (
+        engine.simulations[0],
+        tracks[Clip.HOLD]["targets"][0, 0].copy() if clip == Clip.RISE else STANDING.copy(),
+    )
+    world.let_sleep(0, False)
     pybullet.changeDynamics(0, -1, lateralFriction=rng.uniform(0.85, 1.15), physicsClientId=world.client)
-    targets = STANDING.copy()
-    world.place_ball(np.array([9.0, 9.0]), np.zeros(2))
-    world.place_robot(0, np.zeros(3), targets, TUNING)
-    if clip == Clip.RISE:
-        world.shove(0, 0.06 * complex(*rng.normal(size=2)), rng.normal())
-        play(world, targets, tracks[Clip.BLOCK], rng.integers(CLIP_FRAMES[Clip.BLOCK], 50))
-    else:
+    if clip != Clip.RISE:
+        world.place_ball(np.array(drills.OUT_OF_THE_WAY), np.zeros(2))
         lying = pybullet.getQuaternionFromEuler((0, np.pi / 2 if clip == Clip.GET_UP_FRONT else -np.pi / 2, 0))
         pybullet.resetBasePositionAndOrientation(world.robots[0], (0, 0, 0.08), lying, world.client)
         play(world, targets, tracks[Clip.FALL_FORWARD], 12)
@@ -77,11 +84,14 @@ def main(name: str, generations: int = 60, boost: float = 0.0) -> None:
     start = stored[name]
     options = {"popsize": POPULATION, "seed": 1, "verbose": -9}
     search = cma.CMAEvolutionStrategy(np.zeros(7 * (len(start) - 1)), STEP, options)
+
+    def cost_at(point: np.ndarray, seed: int) -> float:
+        return cost(tracks_of({**stored, name: keyframes_at(point, start, clip)}, STANDING), clip, seed, boost)
+
     for generation in range(generations):
-        points, costs = search.ask(), []
-        for point in points:
-            tracks = tracks_of({**stored, name: keyframes_at(point, start, clip)}, STANDING)
-            costs.append(cost(tracks, clip, generation, boost))
+        seeds = range(STARTS * generation, STARTS * (generation + 1))
+        hardest, points = max(seeds, key=partial(cost_at, search.mean)), search.ask()
+        costs = [cost_at(point, hardest) for point in points]
         search.tell(points, costs)
         if np.quantile(costs, 0.25) < SUCCESS:
             boost = max(boost - 0.1, 0.0)

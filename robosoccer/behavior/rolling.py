@@ -3,8 +3,8 @@
 import math
 
 from robosoccer.core.arrays import Record
-from robosoccer.core.field import BALL_SLOWING, stopping_place
-from robosoccer.core.geometry import direction, length
+from robosoccer.core.field import BALL_SLOWING
+from robosoccer.core.geometry import direction, length, stopping_place
 from robosoccer.core.leaf import leaf
 
 _REACTION = 0.3  # s before a walk answers a command

@@ -1,11 +1,6 @@
 """The pitch and ball of the RoboCup Standard Platform League, 2018 rules. Metres; distances run to line centres."""
 
 import math
-from typing import Any
-
-import numpy as np
-
-from robosoccer.core.kernel import kernel
 
 LENGTH = 9.0
 WIDTH = 6.0
@@ -28,12 +23,6 @@ BALL_RADIUS = 0.05
 BALL_MASS = 0.044  # kg
 BALL_SLOWING = 0.35  # m/s^2 while it rolls, as SPL teams assume on turf
 FREE_KICK_DISTANCE = 0.75  # opponents keep this far from the ball until the kick is taken
-
-
-@kernel
-def stopping_place(position: Any, velocity: Any) -> Any:
-    """Where a rolling ball comes to rest. It takes complex numbers, or arrays of them."""
-    return position + velocity * (np.sqrt(velocity.real**2 + velocity.imag**2) / (2 * BALL_SLOWING))
 
 
 def ends(goal_lines: tuple[float, ...]) -> tuple[float, float]:

@@ -6,7 +6,11 @@ the attackers' left; headings run anticlockwise from +x. A name ending in `_loca
 """
 
 import math
+from typing import Any
 
+import numpy as np
+
+from robosoccer.core.field import BALL_SLOWING
 from robosoccer.core.kernel import kernel
 
 
@@ -60,3 +64,9 @@ def ease(progress: float) -> float:
     """Rises from 0 to 1 with no jump in speed."""
     u = clip(progress, 0.0, 1.0)
     return u * u * (3.0 - 2.0 * u)
+
+
+@kernel
+def stopping_place(position: Any, velocity: Any) -> Any:
+    """Where a rolling ball comes to rest. It takes complex numbers, or arrays of them."""
+    return position + velocity * (np.sqrt(velocity.real**2 + velocity.imag**2) / (2 * BALL_SLOWING))

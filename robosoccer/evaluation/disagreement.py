@@ -14,7 +14,7 @@ import numpy as np
 
 from robosoccer.core.arrays import Bools, Floats, Records
 from robosoccer.core.errors import RobosoccerError
-from robosoccer.core.field import stopping_place
+from robosoccer.core.geometry import stopping_place
 from robosoccer.core.state import TICK, Command, Motion
 from robosoccer.engines.fitting.comparison import Gap, summarised
 from robosoccer.engines.footsteps import Step

@@ -10,11 +10,13 @@ from hypothesis import strategies as st
 
 from robosoccer.core import nao
 from robosoccer.core.assets import asset
-from robosoccer.core.state import Command, Motion, Placement
+from robosoccer.core.state import Command, Motion, Placement, Request, is_down
 from robosoccer.engines.bullet.client import pybullet
 from robosoccer.engines.bullet.engine import BulletEngine
+from robosoccer.engines.bullet.keyframes import stored_motions
 from robosoccer.engines.bullet.legs import reach
 from robosoccer.engines.bullet.simulation import Simulation
+from robosoccer.engines.fitting.clips import shove_over
 from robosoccer.engines.fitting.drills import TOP_SPEEDS
 
 ROOT = Path(__file__).parents[2]
@@ -80,7 +82,38 @@ def test_walking_and_kicking_stay_within_the_motors_limits():
 
 def test_nothing_but_the_motors_holds_the_robot_up():
     state, _ = walk_up_and_kick(2, torso_mass=20)
-    assert state.motion[0, 0] == Motion.FALLEN
+    assert is_down(state.robots[0, 0])
+
+
+def test_one_motor_drives_both_hip_yaw_pitch_joints():
+    engine, samples = BulletEngine(1, 1, ()), []
+
+    def sample():
+        physics = engine.simulations[0]
+        samples.append([joint[::3] for joint in pybullet.getJointStates(physics.robots[0], (0, 6), physics.client)])
+
+    assert shove_over(engine, np.random.default_rng(0), sample) < 9
+    angles, torques = np.transpose(samples, (2, 0, 1))
+    assert np.ptp(angles) > 0.5 and np.quantile(abs(np.diff(angles)), 0.95) < 0.03
+    assert abs(torques.sum(axis=1)).max() == pytest.approx(nao.LEG_MOTORS[0].torque, rel=0.001)
+
+
+def test_a_robot_that_cannot_get_up_tries_twice_and_then_lies_still():
+    engine = BulletEngine(1, 1, (), motions={**stored_motions(), "get_up_front": [[0.2]], "get_up_back": [[0.2]]})
+    assert shove_over(engine, np.random.default_rng(0)) == np.inf
+    for _ in range(20):
+        engine.step(Command(1, 1), np.ones(1, bool))
+        assert (engine.state.motion[0, 0], engine.state.robots["failed_tries"][0, 0]) == (Motion.FALLEN, 2)
+
+
+def test_a_sleeping_robot_can_be_knocked_over_and_a_sleeping_ball_kicked():
+    engine, command = BulletEngine(1, 3, ()), Command(1, 3)
+    poses = np.array([[[0, 0, 0], [0, -0.4, 0], [2, 0, 0]]], float)
+    engine.place(np.arange(1), np.arange(1), Placement(poses, np.array([[2.3, 0.0]])))
+    for tick in range(55):
+        command.request[0, 1], command.kick[0, 2] = (tick == 30) * Request.DIVE_LEFT, 2.0 * (tick >= 30)
+        engine.step(command, np.ones(1, bool))
+    assert abs(engine.state.robots["position"][0, 0]) > 0.05 and engine.state.ball[0, 0] > 2.5
 
 
 def test_stopping_and_starting_does_not_rock_the_robot():
@@ -98,3 +131,10 @@ def test_pybullet_prints_nothing():
     code = "from robosoccer.engines.bullet.simulation import Simulation; Simulation(1, (4.5,)).advance(True)"
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)
     assert result.stdout + result.stderr == b""
+
+
+def test_a_pybullet_that_cannot_be_imported_gives_its_own_reason(tmp_path):
+    (tmp_path / "pybullet.py").write_text("raise ImportError('libGL.so.1 is missing')")
+    code = f"import sys; sys.path.insert(0, {str(tmp_path)!r}); import robosoccer.engines.bullet.client"
+    result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
+    assert "RobosoccerError: cannot import pybullet (libGL.so.1 is missing)" in result.stderr

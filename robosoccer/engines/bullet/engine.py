@@ -17,7 +17,7 @@ from robosoccer.engines.bullet.walk import BALANCE, stand_still
 from robosoccer.engines.footsteps import STRIDE
 from robosoccer.engines.gait import FRAME, FRAMES_PER_TICK
 
-_REACH = 0.6  # m from a robot's position to its farthest part, even lying down
+_REACH, _UPRIGHT_REACH = 0.6, 0.33  # m from a robot's position within which it can touch the ball in the next tick
 _CALM, _DROWSY = 0.05, 3  # rad/s of the chest, and the ticks under that after which an idle robot sleeps
 
 
@@ -86,7 +86,8 @@ class BulletEngine(Copyable):
         sensed, targets = self._sensed[world], self._targets[world]
         before = state.poses[world].copy()
         ball, velocity, _ = state.balls[world].item()
-        in_reach = np.abs(robots["position"] - ball).min() < _REACH + abs(velocity) * TICK
+        reaches = np.where(robots["motion"] < Motion.FALLEN, _UPRIGHT_REACH, _REACH)
+        in_reach = (abs(robots["position"] - ball) - reaches).min() < abs(velocity) * TICK
         state.touched[world] = False
         self._let_idlers_sleep(world, orders)
         for frame in range(FRAMES_PER_TICK):
@@ -110,9 +111,10 @@ class BulletEngine(Copyable):
         """Those that have stood still for a moment, and are not asked to do anything."""
         idle = self._idle[world]
         for robot, (walk, turn, kick, _, request) in enumerate(orders.tolist()):
-            if walk or turn or kick or request >= Request.BLOCK or self.state.motion[world, robot] != Motion.STANDING:
-                self._wake(world, robot)
-            elif abs(self._sensed[world, robot, 7:]).max() > _CALM:
+            busy = (
+                walk or turn or kick or request >= Request.BLOCK or self.state.motion[world, robot] != Motion.STANDING
+            )
+            if busy or abs(self._sensed[world, robot, 7:]).max() > _CALM:
                 self._wake(world, robot)
             else:
                 idle[robot] += 1

@@ -31,6 +31,7 @@ _BALL_SURFACE = {
 }
 _ASLEEP = pybullet.ACTIVATION_STATE_ENABLE_SLEEPING | pybullet.ACTIVATION_STATE_SLEEP
 _AWAKE = pybullet.ACTIVATION_STATE_DISABLE_SLEEPING | pybullet.ACTIVATION_STATE_WAKE_UP
+_MAY_SLEEP = pybullet.ACTIVATION_STATE_ENABLE_SLEEPING | pybullet.ACTIVATION_STATE_WAKE_UP  # after 2 s of lying still
 _UNDAMPED = {"linearDamping": 0, "angularDamping": 0}
 
 _JOINTS = list(range(len(nao.JOINTS)))
@@ -124,6 +125,7 @@ class Simulation(Replayed):
         self._call(pybullet.resetBasePositionAndOrientation, self.ball, (*position, field.BALL_RADIUS), (0, 0, 0, 1))
         rolling = (-velocity[1] / field.BALL_RADIUS, velocity[0] / field.BALL_RADIUS, 0)
         self._call(pybullet.resetBaseVelocity, self.ball, (*velocity, 0), rolling)
+        self._call(pybullet.changeDynamics, self.ball, -1, activationState=_MAY_SLEEP)
 
     @replayed
     def shove(self, robot: int, velocity: complex, twist: float) -> None:

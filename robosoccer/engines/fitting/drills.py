@@ -111,7 +111,7 @@ def kicks(rng: np.random.Generator, n: int) -> Drill:
 
 def quick_kicks(rng: np.random.Generator, n: int) -> Drill:
     """Quick kicks of every range and angle. In half of them the ball rolls slowly at about the time of the strike."""
-    ball, velocity = arriving(_polar(rng, n, 0.25, 0.35, 0.3), _polar(rng, n, 0.0, 0.3, 1.2) * -1, 1.2)
+    ball, velocity = arriving(_polar(rng, n, 0.25, 0.35, 0.3), -_polar(rng, n, 0.1, 0.4, 2.0), 1.0)
     still = rng.random(n) < 0.5
     ball[still], velocity[still] = _polar(rng, still.sum(), 0.25, 0.45, 0.6), 0
     aim = np.angle(ball) * still + rng.uniform(-1, 1, n) * gait.QUICK_KICK_ARC
@@ -119,7 +119,7 @@ def quick_kicks(rng: np.random.Generator, n: int) -> Drill:
         ball,
         velocity,
         3.6,
-        cues=np.where(still, 0, 5),
+        cues=np.where(still, 0, 2),
         kick=np.resize(QUICK_KICK_RANGES, n),
         aim=aim,
         request=Request.QUICK_KICK,

@@ -4,7 +4,8 @@ from contextlib import closing
 
 import numpy as np
 
-from robosoccer.core.field import POST_Y, stopping_place
+from robosoccer.core.field import POST_Y
+from robosoccer.core.geometry import stopping_place
 from robosoccer.core.state import Request
 from robosoccer.engines.bullet.engine import BulletEngine
 from robosoccer.engines.fitting.drills import GOAL_LINE, TOP_SPEEDS, Drill, Trace, alone, run_one_by_one

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import optimize
 
-from robosoccer.core.field import stopping_place
+from robosoccer.core.geometry import stopping_place
 from robosoccer.core.state import TICK, Motion
 from robosoccer.engines.bullet.engine import BulletEngine
 from robosoccer.engines.fitting import drills
@@ -21,7 +21,7 @@ from robosoccer.engines.planar.engine import PlanarEngine
 
 # Trials of each kind in a full fit.
 TRIALS = {
-    "walks": 80,
+    "walks": 160,
     "kicks": 390,
     "quick_kicks": 300,
     "shoves": 100,
@@ -93,8 +93,27 @@ def _fit_kicks(full: tuple[Drill, Trace], quick: tuple[Drill, Trace]) -> dict[st
         after = after - along * before.real - 1j * across * before.imag
         speeds = [abs(after[asked == roll]) for roll in ranges]
         fit[name] = [[one.mean() for one in speeds], [one.std() for one in speeds]]
-        fit[f"{name}_aim"], fit["ball_slowing"] = (np.angle(after).mean(), np.angle(after).std()), slowing
+        fit[f"{name}_aim"], fit["ball_slowing"] = (0.0, 0.0), slowing
     return fit
+
+
+def _aim_errors(drill: Drill, trace: Trace) -> np.ndarray:
+    """Of each clean kick, in rad from the order towards the kicking foot's side."""
+    struck = (trace.robots["kicks"][:, :, 0] > 0).argmax(axis=1)
+    trials = np.flatnonzero((struck > 0) & (struck + _SKID_TICKS < trace.balls.shape[1]))
+    velocity, side = (
+        trace.balls["velocity"][trials, struck[trials] + 2],
+        trace.strides["side"][trials, struck[trials], 0],
+    )
+    errors = side * np.angle(velocity * np.exp(-1j * drill.orders["aim"][trials, 0]))
+    return np.asarray(errors[abs(velocity) > _WEAKEST_KICK])
+
+
+def _aimed(fit: Calibration, name: str, drill: Drill, truth: Trace) -> Calibration:
+    """The twin's slipping steps spoil a kick's aim already, so only the rest of the error is added to it."""
+    engine = PlanarEngine(*drill.orders.shape, (drills.GOAL_LINE,), fit)
+    real, twin = _aim_errors(drill, truth), _aim_errors(drill, run_drill(drill, engine))
+    return fit.model_copy(update={name: (real.mean() - twin.mean(), max(real.var() - twin.var(), 0.0) ** 0.5)})
 
 
 def resting_places(trace: Trace) -> np.ndarray:
@@ -151,13 +170,15 @@ def fit_planar(share: float = 1.0, on_trial: Callable[[], None] = lambda: None) 
             shove_over(one, rng, recorder)
             on_trial()
         saved = [on_bullet(stage) for stage in saves]
+        kicks, quick_kicks = on_bullet(drills.kicks), on_bullet(drills.quick_kicks)
         fit = Calibration(
             physics=fingerprint(),
             **fit_slip(rng, trials["walks"], on_trial),
-            **_fit_kicks(on_bullet(drills.kicks), on_bullet(drills.quick_kicks)),
+            **_fit_kicks(kicks, quick_kicks),
             **recorder.fit(),
             **{name: guess for name, (guess, _, _) in _GUESSES.items()},
         )
+        fit = _aimed(_aimed(fit, "kick_aim", *kicks), "quick_kick_aim", *quick_kicks)
         touches = [name for name in _GUESSES if name.startswith(("foot", "body", "rebound"))]
         fit = _tuned(fit, touches, resting_places, on_bullet(drills.rebounds), on_bullet(drills.dribbles), *saved)
         fit = _tuned(fit, ["post_rebound"], resting_places, on_bullet(drills.posts))

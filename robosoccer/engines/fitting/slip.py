@@ -4,12 +4,13 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from scipy import optimize
 
 from robosoccer.core.arrays import Floats
 from robosoccer.core.state import TICK, Command, Motion, Placement, Request
 from robosoccer.engines.bullet.engine import BulletEngine
 from robosoccer.engines.fitting.drills import TOP_SPEEDS
-from robosoccer.engines.planar.calibration import STEP_FEATURES
+from robosoccer.engines.planar.calibration import SPREAD_FEATURES, STEP_FEATURES
 from robosoccer.engines.planar.walk import describe_step, planned_travel
 
 _WALK_SECONDS = 10
@@ -17,7 +18,7 @@ _WINDOW = 4  # steps. The body sways, so the errors of single steps partly cance
 
 
 def walk_about(engine: BulletEngine, rng: np.random.Generator) -> tuple[Floats, bool]:
-    """One walk that begins with a kick, or several. Returns each step's features and three errors, and whether it fell."""
+    """A walk that begins with one kick or more. Returns each step's features and three errors, and if it fell."""
     one, command, state = np.arange(1), Command(1, 1), engine.state
     engine.place(one, one, Placement(np.zeros((1, 1, 3)), rng.uniform((0.2, -0.2), (0.4, 0.2), (1, 2))))
     robot, stride = state.robots[0, 0], engine.strides[0, 0]
@@ -57,11 +58,13 @@ def fit_slip(rng: np.random.Generator, walks: int, on_trial: Callable[[], None])
     steps = np.concatenate([rows for rows, fell in results if not fell])
     features, errors = steps[:, :STEP_FEATURES], steps[:, STEP_FEATURES:]
     slip = np.linalg.lstsq(features, errors)[0]
-    residuals = (errors - features @ slip)[: len(steps) // _WINDOW * _WINDOW].reshape(-1, _WINDOW, 3)
-    residuals[:, 1::2, 1:] *= -1  # the sides alternate
-    moving = features[:, 0]
+    residuals, sizes = errors - features @ slip, abs(features[:, :SPREAD_FEATURES])
+    spread = np.array([optimize.nnls(sizes, abs(axis))[0] for axis in residuals.T])
+    windows = residuals[: len(steps) // _WINDOW * _WINDOW].reshape(-1, _WINDOW, 3)
+    windows[:, 1::2, 1:] *= -1  # the sides alternate
+    scale = np.sqrt(windows.sum(axis=1).var(axis=0) / (_WINDOW * ((sizes @ spread.T) ** 2).mean(axis=0)))
     return {
         "slip": slip.T.tolist(),
-        "slip_spread": (residuals.sum(axis=1).std(axis=0) / np.sqrt(_WINDOW * moving.mean())).tolist(),
-        "stumble_chance": sum(fell for _, fell in results) / moving.sum(),
+        "slip_spread": (scale[:, None] * spread).tolist(),
+        "stumble_chance": sum(fell for _, fell in results) / features[:, 0].sum(),
     }

@@ -20,7 +20,7 @@ from robosoccer.engines.skeleton import POINTS
 CALIBRATION_FILE = asset("calibration.json")
 KICK_RANGES = np.linspace(gait.MIN_KICK_RANGE, gait.MAX_KICK_RANGE, 13)  # m asked for
 QUICK_KICK_RANGES = np.linspace(gait.MIN_QUICK_KICK_RANGE, gait.MAX_QUICK_KICK_RANGE, 6)
-STEP_FEATURES = 12  # see walk.describe_step
+STEP_FEATURES, SPREAD_FEATURES = 18, 4  # see walk.describe_step
 # The clips are sampled at every tick, both ends included, and stored one after the other.
 FIRST_SAMPLE = np.cumsum([0, *(frames // gait.FRAMES_PER_TICK + 1 for frames in CLIP_FRAMES)])
 
@@ -28,6 +28,7 @@ _VERSION = 1
 _SAMPLES = int(FIRST_SAMPLE[-1])
 _SHAPES = {
     "slip": (3, STEP_FEATURES),
+    "slip_spread": (3, SPREAD_FEATURES),
     "kick": (2, len(KICK_RANGES)),
     "quick_kick": (2, len(QUICK_KICK_RANGES)),
     "clip_travel": (_SAMPLES, 3),
@@ -44,8 +45,8 @@ class Calibration(Settings):
     """What `fitting.fingerprint` measured at the time of the fit."""
     slip: Table
     """[3, STEP_FEATURES] how much further than planned a step goes: forward (m), outward (m) and turning out (rad)."""
-    slip_spread: tuple[Size, Size, Size]
-    """Standard deviations of the same three."""
+    slip_spread: Table
+    """[3, SPREAD_FEATURES] their standard deviations, from the sizes of the first features."""
     stumble_chance: Size
     """Of falling, per step, with nothing in the way."""
     ball_slowing: Annotated[float, Field(gt=0.0)]

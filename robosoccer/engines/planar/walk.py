@@ -9,7 +9,7 @@ from robosoccer.core.state import Request
 from robosoccer.core.streams import bell, uniform
 from robosoccer.engines.footsteps import Step, both_feet_down, motion, next_step
 from robosoccer.engines.motions import Lie, begin_save, next_clip, topple
-from robosoccer.engines.planar.calibration import STEP_FEATURES
+from robosoccer.engines.planar.calibration import SPREAD_FEATURES, STEP_FEATURES
 from robosoccer.engines.planar.clips import draw_ending, draw_scatter, replay
 
 TRAVEL = np.dtype(
@@ -35,31 +35,37 @@ def planned_travel(stride: Record) -> tuple[complex, float]:
 
 @leaf
 def describe_step(stride: Record, move: complex, turn: float, features: Floats) -> None:
-    """Push this step into `features`: six numbers for it, mirrored to a left step, and six for the one before."""
+    """Push this step, mirrored to a left one, into `features`: six numbers, those of the step before, and products.
+
+    Without the products the twin is nimbler than the robot, which slips most when it side-steps and turns at once.
+    """
     for i in range(6):
         features[6 + i] = features[i]
-    features[0] = not both_feet_down(stride)
-    features[1] = stride.step == Step.KICK
-    features[2], features[3], features[4] = move.real, stride.side * move.imag, stride.side * turn
-    features[5] = stride.step == Step.QUICK_KICK
+    forward, outward, turn_out = move.real, stride.side * move.imag, stride.side * turn
+    features[0], features[1], features[2], features[3] = not both_feet_down(stride), forward, outward, turn_out
+    features[4], features[5] = stride.step == Step.KICK, stride.step == Step.QUICK_KICK
+    features[12], features[13], features[14] = forward * forward, outward * outward, turn_out * turn_out
+    features[15], features[16], features[17] = forward * outward, forward * turn_out, outward * turn_out
+
+
+@leaf
+def _slip(axis: int, travel: Record, fit: Record, streams: Ints, world: int) -> float:
+    mean = spread = 0.0
+    for i in range(STEP_FEATURES):
+        mean += fit.slip[axis, i] * travel.features[i]
+    for i in range(SPREAD_FEATURES):
+        spread += fit.slip_spread[axis, i] * abs(travel.features[i])
+    return mean + spread * bell(streams, world) if spread > 0 else mean
 
 
 @leaf
 def _begin_step(robot: Record, stride: Record, travel: Record, fit: Record, streams: Ints, world: int) -> None:
     move, turn = planned_travel(stride)
     describe_step(stride, move, turn, travel.features)
-    forward = outward = turn_out = 0.0
-    for i in range(STEP_FEATURES):
-        forward += fit.slip[0, i] * travel.features[i]
-        outward += fit.slip[1, i] * travel.features[i]
-        turn_out += fit.slip[2, i] * travel.features[i]
-    robot.motion = motion(stride)
-    if not both_feet_down(stride):
-        forward += fit.slip_spread[0] * bell(streams, world)
-        outward += fit.slip_spread[1] * bell(streams, world)
-        turn_out += fit.slip_spread[2] * bell(streams, world)
-        if fit.stumble_chance > 0 and uniform(streams, world, 0.0, 1.0) < fit.stumble_chance:
-            travel.tipping = -robot.facing
+    forward, outward = _slip(0, travel, fit, streams, world), _slip(1, travel, fit, streams, world)
+    turn_out, robot.motion = _slip(2, travel, fit, streams, world), motion(stride)
+    if fit.stumble_chance > 0 and not both_feet_down(stride) and uniform(streams, world, 0.0, 1.0) < fit.stumble_chance:
+        travel.tipping = -robot.facing
     travel.move = (move + complex(forward, stride.side * outward)) * robot.facing
     travel.turn = turn + stride.side * turn_out
 
