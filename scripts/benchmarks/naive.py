@@ -28,7 +28,7 @@ _MODEL = urdf(moving_upper_body=True)
 
 
 class NaiveSimulation(simulation.Simulation):
-    def __init__(self, *arguments: Any, calls_every_step: bool) -> None:
+    def __init__(self, calls_every_step: bool, *arguments: Any) -> None:
         with tempfile.TemporaryDirectory() as folder:
             model = Path(folder, "nao.urdf")
             model.write_text(_MODEL, encoding="utf-8")
@@ -78,4 +78,4 @@ class NaiveSimulation(simulation.Simulation):
 
 def naive_physics(calls_every_step: bool) -> AbstractContextManager[Any]:
     """Inside this block, episodes that begin on the bullet engine get a `NaiveSimulation`."""
-    return mock.patch.object(engine, "Simulation", partial(NaiveSimulation, calls_every_step=calls_every_step))
+    return mock.patch.object(engine, "Simulation", partial(NaiveSimulation, calls_every_step))

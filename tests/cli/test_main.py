@@ -18,7 +18,7 @@ from robosoccer.cli.main import COMMANDS, main
         ("evaluate free-kick/shoot --game.opponent-speed=nan", "game.opponent_speed: input should be a finite number"),
         ("evaluate free-kick/shoot --engine bulet", "did you mean 'bullet'?"),
         ("evaluate free-kick/shoot --colour=red", "unknown flag '--colour'; choose from --"),
-        ("exprot", "choose from"),
+        ("import", "choose from"),
         ("evaluate free-kick/shoot --episodes 2.5", "--episodes: needs a whole number"),
         ("evaluate free-kick/shoot --episodes nan", "--episodes: needs a whole number"),
         ("evaluate free-kick/shoot --episodes 1e999999999", "--episodes: needs a whole number"),

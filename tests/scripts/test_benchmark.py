@@ -79,7 +79,7 @@ def test_the_naive_robots_have_all_their_joints_and_really_walk(part):
     game, policy = make_game("free-kick", "bullet"), load_policy("free-kick/scripted")
     with part("naive").naive_physics(calls_every_step=True):
         turn = game.reset([0], [0])
-    physics, start = game.match.engine._worlds[0], game.snapshot(0).poses
+    physics, start = game.match.engine.simulations[0], game.snapshot(0).poses
     assert [pybullet.getNumJoints(body, physics.client) for body in physics.robots] == [24] * 4
     parameters = pybullet.getPhysicsEngineParameters(physics.client)
     assert (parameters["fixedTimeStep"], parameters["numSolverIterations"]) == (1 / 240, 50)
@@ -110,12 +110,12 @@ def test_threads_race_by_the_wall_clock(part, monkeypatch):
     assert race.run(contest, 8.0) == [3.0] and "per wall second" in race.report(contest, [3.0])
 
 
-@pytest.mark.parametrize(("mirror_groups", "learning_players"), [(1, 3), (0, 2)])
-def test_self_play_counts_only_the_decisions_of_learning_players(part, mirror_groups, learning_players):
+@pytest.mark.parametrize(("mirror_groups", "matches"), [(1, 6), (0, 8)])
+def test_self_play_counts_a_match_once_when_both_its_sides_learn(part, mirror_groups, matches):
     small = {"worlds": 8, "groups": 2, "validation_episodes": 1}
     config = part("self_play").short_run(64, train=small, pool={"mirror_groups": mirror_groups}, game={"time_limit": 5})
     decisions, seconds = next(part("self_play").runs(config))
-    assert (decisions, seconds) == (32 * learning_players, 16.0)
+    assert (decisions, seconds) == (4 * 8 * 2, 4 * matches * 0.5)
 
 
 def test_a_command_is_timed_in_its_own_checkout(part, tmp_path):

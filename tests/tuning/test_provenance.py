@@ -57,8 +57,8 @@ def test_an_edited_plugin_is_refused(tmp_path, write_plugin, searched):
 
 def test_a_calibration_that_changes_meanwhile_stops_the_study_and_fails_no_trial(tmp_path, pretend):
     file, fit = tmp_path / "fit.json", stored_calibration()
-    file.write_text(fit.model_dump_json())
-    changed = fit.model_copy(update={"ball_slowing": 1.1 * fit.ball_slowing}).model_dump_json()
+    file.write_text(fit.as_text())
+    changed = fit.model_copy(update={"ball_slowing": 1.1 * fit.ball_slowing}).as_text()
     pretend(lambda config: file.write_text(changed))
     for _ in range(2):  # while it runs, and when it is continued
         with pytest.raises(RobosoccerError, match="the calibration changed"):
