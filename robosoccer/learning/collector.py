@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from robosoccer.core.arrays import Bools, Floats, Ints
 from robosoccer.games.game import Game, Turn
-from robosoccer.games.play import Episode, finished_episode
+from robosoccer.games.play import Episode, Policy, finished_episode
 from robosoccer.learning.algorithm import Decisions, Transitions, pick
 from robosoccer.policies.wiring import Agents, Outputs
 
@@ -30,18 +30,21 @@ class Endings(NamedTuple):
 class Collector:
     """Call `start` for idle worlds, then `step` with an output for each of the `waiting` agents."""
 
-    def __init__(self, game: Game, agents: Agents, with_states: bool = False) -> None:
+    def __init__(self, game: Game, agents: Agents, with_states: bool = False, teacher: Policy | None = None) -> None:
         self.game = game
         self.agents = agents
         self.running = np.zeros(game.worlds, bool)
         self.waiting: Ints = np.zeros(0, np.int64)  # the agents that decide at the next step
         self.shaping = 1.0  # the share of the rewards that counts, beside the scoring term
+        self.teacher = teacher  # a team that has joined the game, and says at each decision what it would do
+        self._turn: Turn
         self._world_of = np.arange(agents.count) // agents.wiring.agents
         # Each agent's open transition. What it saw stays in place until it is next shown a turn.
         self._open = np.zeros(agents.count, bool)
         self._outputs = agents.wiring.blank_outputs(agents.count)
         self._rewards = np.zeros(agents.count)
         self._log_probs = np.zeros(agents.count, np.float32)
+        self._advice = np.zeros(agents.count, np.int64)
         self._masks: Bools | None = None
         self._states = np.zeros((agents.count, game.global_state().shape[1]), np.float32) if with_states else None
         # Each world's episode. Its seed and its outputs are enough to play it again.
@@ -52,7 +55,9 @@ class Collector:
 
     def start(self, worlds: Ints, seeds: Ints) -> Endings:
         """Begin episodes in the idle `worlds` [n]. One that ends before anyone decides leaves its world idle."""
-        turn = self.game.reset(worlds, seeds)
+        turn = self._turn = self.game.reset(worlds, seeds)
+        if self.teacher:
+            self.teacher.reset(worlds, seeds)
         self.agents.reset(worlds)
         self._seeds[worlds], self._ages[worlds], self._terms[worlds] = seeds, 0, 0.0
         fresh = np.zeros(self.game.worlds, bool)
@@ -74,7 +79,9 @@ class Collector:
         self._open[acting], self._outputs[acting], self._rewards[acting] = True, outputs, 0.0
         self._log_probs[acting] = log_probs
         self._log(acting, outputs)
-        turn = self.game.step(agents.actions(acting, outputs))
+        if self.teacher:
+            self._advice[acting] = agents.outputs(acting, self.teacher.act(self._turn))
+        turn = self._turn = self.game.step(agents.actions(acting, outputs))
         self._rewards += self._earned(turn)
         self._terms += turn.terms
         over = self.running & (turn.outcome != 0)
@@ -99,6 +106,7 @@ class Collector:
             masks=masks,
             states=states,
             next_states=pick(self._states, closing),
+            advice=self._advice[closing] if self.teacher else None,
         )
         return transitions, self._finish(turn, over)
 

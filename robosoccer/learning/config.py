@@ -92,6 +92,10 @@ class TrainSettings(Settings):
     """Cores that the groups are spread over. It has no effect on the result."""
     shaping_ends: _Share = 0.0
     """The share of the budget by which all reward terms but `goal` have faded out; 0 keeps them."""
+    teacher: Source = ""
+    """A team whose choices PPO is at first also rewarded for copying."""
+    teacher_ends: float = Field(0.2, gt=0.0, le=1.0)
+    """The share of the budget by which that has faded out."""
     updates_per_decision: float = Field(1.0, gt=0.0, le=1000.0)
     """Gradient steps that a model takes for each decision it has a part in; fractions add up."""
     reward_scale: float = Field(1.0, gt=0.0, le=1e6)
@@ -125,6 +129,11 @@ class TrainSettings(Settings):
         if not self.steps and not self.episodes:
             raise RobosoccerError("the run has no budget: set steps or episodes to 1 or more")
         return self
+
+    def teaching(self, steps: int, episodes: int) -> float:
+        """How much the teacher still counts after this much play, from 1 to 0."""
+        spent = steps / self.steps if self.steps else episodes / self.episodes
+        return max(1 - spent / self.teacher_ends, 0.0) ** 2 if self.teacher else 0.0
 
 
 @dataclass(frozen=True)
@@ -252,6 +261,8 @@ def _check_learner(config: Config) -> None:
         unused += [f"train.{key}" for key in _REPLAY_KEYS if getattr(train, key) != 1]
         if unused:
             raise RobosoccerError(f"{unused[0]} is for learners with a replay memory, not for ppo")
+    if train.teacher and not (isinstance(learner, PPOSettings) and side.discrete and config.team.wrapper != "joint"):
+        raise RobosoccerError('train.teacher needs ppo, independent players and a game of choices; set it to ""')
     if train.threads > 1 == train.groups:
         raise RobosoccerError("train.threads spreads train.groups over cores, and this run has one group")
     if train.groups > train.worlds or (train.groups > 1 and train.episodes):

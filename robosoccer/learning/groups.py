@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.games.game import MAX_SEED, Game
+from robosoccer.games.play import Policy
 from robosoccer.learning.algorithm import Algorithm, Rollout, Transitions
 from robosoccer.learning.collector import Collector, Endings
 from robosoccer.policies.wiring import Agents, Wiring
@@ -59,10 +60,12 @@ class Group:
         self.collector: Collector
         self._tape = _Tape()
 
-    def open(self, game: Game, wiring: Wiring, with_states: bool) -> None:
+    def open(self, game: Game, wiring: Wiring, with_states: bool, teacher: Policy | None) -> None:
         """Play `game` from now on, in place of any other."""
         self.close()
-        self.collector = Collector(game, Agents(wiring, game), with_states)
+        self.collector = Collector(game, Agents(wiring, game), with_states, teacher)
+        if teacher:
+            teacher.join(game)
 
     def close(self) -> None:
         if hasattr(self, "collector"):

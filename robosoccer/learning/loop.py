@@ -24,6 +24,7 @@ from robosoccer.learning.metrics import MetricsRow
 from robosoccer.learning.pool import Pool
 from robosoccer.learning.run_folder import versions
 from robosoccer.learning.validation import TEST_SEEDS, VALIDATION_SEEDS, Judge
+from robosoccer.policies.catalog import load_policy
 from robosoccer.policies.learned import LearnedPolicy
 from robosoccer.policies.network import Weights
 from robosoccer.policies.wiring import Wiring, features_for, wire
@@ -126,7 +127,12 @@ class Training:
         game = self.pool.game(group)
         own = wire(game, self.config.team, self.wiring.choices > 0)
         wiring = own.model_copy(update={"macros": self.wiring.macros, "field_size": self.wiring.field_size})
-        self.groups[group].open(game, wiring, self.algorithm.needs_state)
+        teacher = load_policy(self.config.train.teacher) if self._teaching else None
+        self.groups[group].open(game, wiring, self.algorithm.needs_state, teacher)
+
+    @property
+    def _teaching(self) -> bool:
+        return self.config.train.teaching(self.counters.steps, self.counters.episodes) > 0
 
     def advance(self) -> None:
         """Play the algorithm's horizon in every world, and let it learn from that."""
@@ -135,6 +141,7 @@ class Training:
             group.collector.shaping = (
                 max(1 - self.spent / self.budget / train.shaping_ends, 0) if train.shaping_ends else 1
             )
+            group.collector.teacher = group.collector.teacher if self._teaching else None
             self._count(index, group.start_episodes(self._episodes_left))
         decisions, left = algorithm.horizon, self._episodes_left
         if train.steps:

@@ -99,7 +99,7 @@ def resume(
 def run_provenance(config: Config) -> Provenance:
     """What would make a run of this config now."""
     found = provenance_of(config.game, config.train.engine, config.plugins)
-    fixed = (*config.pool.opponents, *config.train.validation_against)
+    fixed = (*config.pool.opponents, *config.train.validation_against, *filter(None, [config.train.teacher]))
     hashes = [found.opponent, *(policy_hash(load_policy(name)) for name in fixed)]
     return found.model_copy(update={"opponent": " ".join(filter(None, hashes))})
 

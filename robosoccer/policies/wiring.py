@@ -213,3 +213,8 @@ class Agents:
         actions = np.zeros((self.count, wiring.players // wiring.agents, *parts.shape[2:]), parts.dtype)
         actions[agents] = parts  # a joint agent in a turn-based game speaks for whoever has the ball
         return actions.reshape(self._worlds, wiring.players, *parts.shape[2:])
+
+    def outputs(self, agents: Ints, actions: Actions) -> Outputs:
+        """The inverse of `actions`, for independent agents in a game of choices."""
+        chosen = np.asarray(actions, np.int64).reshape(self.count, 1)[agents]
+        return np.asarray(turned_back(chosen, self.features, self._mirrored[agents], self._swapped[agents])[:, 0])

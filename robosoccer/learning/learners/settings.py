@@ -161,6 +161,8 @@ class PPOSettings(AlgorithmSettings):
     """By how much an action's probability may change, as a share, before it stops counting."""
     entropy: float = Field(0.0, ge=0.0, le=10.0)
     """Weight of the entropy bonus."""
+    imitation: float = Field(0.3, ge=0.0, le=100.0)
+    """The first weight of the cross entropy with `train.teacher`'s choices."""
     value_weight: float = Field(0.5, gt=0.0, le=100.0)
     max_gradient: float = Field(0.5, gt=0.0)
     """The norm that the actors' gradient is cut to, and likewise the critics'."""

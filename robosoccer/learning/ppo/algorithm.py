@@ -172,22 +172,22 @@ class PPO(Algorithm):
         used = played._replace(next_inputs=played.rewards, states=None, next_states=None)
         return _Batch(wiring, used, size, known, found, found + values)
 
-    def _judged(self, wiring: Wiring, played: Transitions) -> tuple[Tensor, Tensor]:
-        """The log probabilities of the outputs that were `played`, and the entropies, under the present weights."""
-        parts = []
+    def _judged(self, wiring: Wiring, played: Transitions) -> Sequence[Tensor]:
+        """The actors' part of `objective.Judged`."""
+        parts: list[Sequence[Tensor]] = []
         for model, rows in enumerate(by_model := wiring.by_model(played.agents)):
             given = self.actors[model](played.inputs[rows], self._layout(wiring))
             outputs = torch.from_numpy(played.outputs[rows])
             if wiring.choices:
                 masks = None if played.masks is None else torch.from_numpy(played.masks[rows])
-                parts.append(objective.judge_choices(given, masks, outputs))
+                advice = [] if played.advice is None else [torch.from_numpy(played.advice[rows])]
+                parts.append(objective.judge_choices(given, masks, outputs, *advice))
             else:
                 parts.append(objective.judge_numbers(given, self.log_spreads[model], outputs))
         if len(parts) == 1:
             return parts[0]
         order = np.argsort(np.concatenate(by_model))  # type: ignore[arg-type]
-        log_probs, entropies = (torch.cat(part)[order] for part in zip(*parts, strict=True))
-        return log_probs, entropies
+        return [torch.cat(part)[order] for part in zip(*parts, strict=True)]
 
     def _gradient(
         self, task: tuple[_Batch, Ints], centre: float, spread: float, total: int
@@ -198,10 +198,10 @@ class PPO(Algorithm):
         known = pick(batch.known, units) if self.needs_state else played.inputs
         values = self._values(batch.wiring, played.agents[:: batch.size], known)
         gains = torch.from_numpy(np.repeat((batch.advantages[units] - centre) / spread, batch.size))
-        now = objective.Judged(*self._judged(batch.wiring, played), values)
-        loss, parts = objective.loss(
-            now, torch.from_numpy(played.log_probs), gains, torch.from_numpy(batch.returns[units]), self.settings
-        )
+        now = objective.Judged(values, *self._judged(batch.wiring, played))
+        before, returns = torch.from_numpy(played.log_probs), torch.from_numpy(batch.returns[units])
+        teaching = self.setup.config.train.teaching(self.setup.counters.steps, self.setup.counters.episodes)
+        loss, parts = objective.loss(now, before, gains, returns, self.settings, teaching)
         share = len(units) / total
         return torch.autograd.grad(loss * share, self._parameters), {name: part * share for name, part in parts.items()}
 

@@ -42,16 +42,16 @@ def draw_numbers(means: Floats, log_spreads: Floats, rng: np.random.Generator, l
     return means + noise * np.exp(log_spreads)
 
 
-def judge_choices(logits: Tensor, masks: Tensor | None, choices: Tensor) -> tuple[Tensor, Tensor]:
-    """[n] twice: the log probabilities of `choices` [n], and the entropies."""
+def judge_choices(logits: Tensor, masks: Tensor | None, *choices: Tensor) -> tuple[Tensor, ...]:
+    """All [n]: the entropies, then the log probabilities of each of the `choices`."""
     logs = (logits if masks is None else logits + (masks.view(torch.uint8) - 1.0) * -_CLOSED).log_softmax(dim=1)
-    return logs.gather(1, choices[:, None])[:, 0], -(logs.softmax(dim=1) * logs).sum(dim=1)
+    return -(logs.softmax(dim=1) * logs).sum(dim=1), *logs.gather(1, torch.stack(choices, dim=1)).unbind(dim=1)
 
 
 def judge_numbers(means: Tensor, log_spreads: Tensor, numbers: Tensor) -> tuple[Tensor, Tensor]:
     noise = (numbers - means) / log_spreads.exp()
     entropy = (log_spreads + 0.5 + _LOG_ROOT_TAU).sum()
-    return -(0.5 * noise**2 + log_spreads + _LOG_ROOT_TAU).sum(dim=1), entropy.expand(len(means))
+    return entropy.expand(len(means)), -(0.5 * noise**2 + log_spreads + _LOG_ROOT_TAU).sum(dim=1)
 
 
 @kernel
@@ -80,13 +80,14 @@ def advantages(rewards: Floats, values: Floats, beyond: Floats, after: Ints, gam
 class Judged(NamedTuple):
     """A batch of decisions under the present weights."""
 
-    log_probs: Tensor  # [n]
-    entropies: Tensor  # [n]
     values: Tensor  # [m]; a central critic has one for a whole team
+    entropies: Tensor  # [n]
+    log_probs: Tensor  # [n]
+    advised: Tensor | None = None  # [n] the log probabilities of a teacher's choices
 
 
 def loss(
-    now: Judged, old_log_probs: Tensor, gains: Tensor, returns: Tensor, settings: PPOSettings
+    now: Judged, old_log_probs: Tensor, gains: Tensor, returns: Tensor, settings: PPOSettings, teaching: float
 ) -> tuple[Tensor, dict[str, float]]:
     """The mean loss, given the normalised advantages `gains` [n] and the `returns` [m], and its parts by name."""
     log_ratios = now.log_probs - old_log_probs
@@ -94,6 +95,8 @@ def loss(
     policy = -torch.min(gains * ratios, gains * ratios.clamp(1 - settings.clip, 1 + settings.clip)).mean()
     value, entropy = torch.nn.functional.mse_loss(now.values, returns), now.entropies.mean()
     total = policy + settings.value_weight * value - settings.entropy * entropy
+    if now.advised is not None:  # the floor leaves out advice that the masks had closed
+        total = total - settings.imitation * teaching * now.advised.clamp(min=-50.0).mean()
     divergence = (ratios.detach() - 1 - log_ratios.detach()).mean()
     parts = {"loss": total, "policy_loss": policy, "value_loss": value, "entropy": entropy, "kl": divergence}
     return total, {name: part.item() for name, part in parts.items()}
