@@ -10,6 +10,7 @@ from robosoccer.games.catalog import make_game, make_match
 from robosoccer.games.metrics import GOAL_SHARE
 from robosoccer.games.play import Episode, play, score
 from robosoccer.games.registry import game_settings
+from robosoccer.games.soccer.layout import Skill
 from robosoccer.learning.config import load_config
 from robosoccer.learning.loop import Training
 from robosoccer.learning.pool import ITSELF
@@ -23,6 +24,7 @@ SMALL = {
     "learner": {"encoder": [8]},
     "pool": {"past_versions": 2, "version_every": 100, "mirror_groups": 1},
     "train": {"groups": 3, "worlds": 12, "steps": 900, "validate_every": 300, "validation_episodes": 2},
+    "train.teacher_ends": 0.5,
 }
 
 
@@ -132,6 +134,8 @@ def test_naming_an_opponent_replaces_the_pool_and_the_judges():
         ({"pool": {"opponents": ["free-kick/joint"]}}, "a policy for free-kick"),
         ({"pool": {"variants": [{"home": 9}]}}, "pool.variants"),
         ({"pool": {"mirror_groups": 4}}, "more than train.groups"),
+        ({"train": {"teacher": "free-kick/joint"}}, "a policy for free-kick"),
+        ({"team": {"wrapper": "joint"}}, "train.teacher needs"),
         ({"learner": {"encoder": []}}, "a policy for observations of"),
     ],
 )
@@ -144,7 +148,23 @@ def test_a_pool_that_cannot_be_played_is_refused_before_anything_is_written(tmp_
 def test_a_team_that_only_ever_met_itself_learns_to_score(tmp_path):
     changes = {"train": {"steps": 120_000, "worlds": 256, "validate_every": 120_000, "validation_episodes": 1}}
     changes |= {"learner": {"batch": 1024, "horizon": 16}, "pool": {"opponents": [], "past_versions": 0}}
+    changes |= {"train.teacher": ""}
     run = train(load_config("soccer/self-play", changes), tmp_path)
     matches = play(make_game("soccer", "planar", 40, against="soccer/random"), load_policy(run.folder), range(40))
     assert sum(match.tally("goals_for") for match in matches) > 30
     assert score(matches, GOAL_SHARE) > 0.8
+
+
+def test_a_taught_team_makes_its_teachers_choices_on_both_wings(tmp_path):
+    changes = {"steps": 60_000, "worlds": 128, "teacher_ends": 1.0, "validate_every": 60_000, "validation_episodes": 1}
+    changes = {"train": changes, "learner": {"batch": 256, "horizon": 8, "imitation": 10.0}}
+    teams = load_policy(train(load_config("soccer/self-play", changes), tmp_path).folder), load_policy("soccer/roles")
+    game, worlds = make_game("soccer", "planar", 500, starts="random"), np.arange(500)
+    turn = game.reset(worlds, worlds)
+    for team in teams:
+        team.join(game)
+        team.reset(worlds, worlds)
+    ours, theirs = (team.act(turn) for team in teams)
+    assert (ours == theirs).mean() > 0.7
+    for skill, other in ((Skill.SUPPORT_LEFT, Skill.SUPPORT_RIGHT), (Skill.SUPPORT_RIGHT, Skill.SUPPORT_LEFT)):
+        assert (ours[theirs == skill] == skill).sum() > 3 * (ours[theirs == skill] == other).sum()
