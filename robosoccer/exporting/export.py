@@ -27,7 +27,7 @@ def export_onnx(policy: str | Path | Policy, path: str | Path, *, game: Mapping[
     settings = settings_for(team, {key: "" for key in ("against", "opponents") if hasattr(team.game, key)} | dict(game))
     with closing(make_game(settings, settings.engines[-1])) as opened:
         team.join(opened)
-        own_masks = hasattr(getattr(opened, "task", None), "mask") and getattr(settings, "task", "")
+        own_masks = getattr(settings, "task", "") and hasattr(getattr(opened, "task", None), "mask")
     if own_masks and team.weights.masked:
         raise RobosoccerError(f"{team.name} needs its task's masks, which a graph cannot tell from the observation")
 

@@ -158,7 +158,7 @@ class PPO(Algorithm):
         wiring, played = rollout
         size = self._unit(wiring)
         first, known = played.select(slice(None, None, size)), self._known(played.inputs, played.states, size)
-        rewards = sum(played.rewards[player::size] for player in range(size)) / size
+        rewards = np.mean([played.rewards[player::size] for player in range(size)], axis=0)
         after = objective.successors(np.ascontiguousarray(first.agents), np.ascontiguousarray(first.last))
         open_ends, beyond = np.flatnonzero((after < 0) & ~first.terminal), np.zeros(len(after), np.float32)
         ends = played.select(_decisions(open_ends, size))

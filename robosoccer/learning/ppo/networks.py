@@ -93,11 +93,12 @@ class _Compiled(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, weights: Tensor, program: Records, inputs: Floats, width: int) -> Tensor:
         context.arguments = program, weights.detach().numpy(), inputs
-        return torch.from_numpy(run(*context.arguments, width))
+        return torch.from_numpy(run(program, weights.detach().numpy(), inputs, width))
 
     @staticmethod
     def backward(context: Any, *given: Tensor) -> tuple[Tensor | None, ...]:
-        return torch.from_numpy(_run_back(*context.arguments, given[0].contiguous().numpy())), None, None, None
+        program, weights, inputs = context.arguments
+        return torch.from_numpy(_run_back(program, weights, inputs, given[0].contiguous().numpy())), None, None, None
 
 
 class Model:
