@@ -30,7 +30,9 @@ def duel_start(rng: np.random.Generator) -> tuple[complex, list[tuple[complex, f
     return ball, [(ball - distance * np.exp(1j * heading), heading) for heading in headings]
 
 
-def staged(engine: str, start: Start, seed: int, skills: tuple[Skill, Skill], seconds: float) -> Iterator[tuple[State, int]]:
+def staged(
+    engine: str, start: Start, seed: int, skills: tuple[Skill, Skill], seconds: float
+) -> Iterator[tuple[State, int]]:
     """The state and the falls so far, at each decision of a 1 v 1 in which each keeps to one skill."""
     match = make_match(SoccerSettings(home=1, away=1, pitch_length=9, pitch_width=6, time_limit=seconds), engine, 1)
     ball, robots = start(np.random.default_rng(seed))
@@ -74,16 +76,18 @@ if __name__ == "__main__":
     parser.add_argument("--engine", choices=SoccerSettings.engines, default="bullet")
     parser.add_argument("--dribbles", type=int, default=60)
     parser.add_argument("--duels", type=int, default=200)
-    parser.add_argument("--skills", nargs="+", choices=["poke", "dribble", "shoot"], default=["poke"], help="to duel by")
+    parser.add_argument(
+        "--skills", nargs="+", choices=["poke", "dribble", "shoot"], default=["poke"], help="to duel by"
+    )
     parser.add_argument("--seed", type=int, default=0, help="the first")
     given = parser.parse_args()
     if given.dribbles > 0:
         speeds, falls = np.array([dribble(given.engine, given.seed + run) for run in range(given.dribbles)]).T
-        print(f"{given.dribbles} dribbles: {speeds.mean():.3f} m/s, the slowest {speeds.min():.3f}; {falls.sum():.0f} falls")
+        print(f"{len(speeds)} dribbles: {speeds.mean():.3f} m/s, at least {speeds.min():.3f}; {falls.sum():.0f} falls")
     for name in given.skills if given.duels > 0 else ():
         runs = [duel(given.engine, given.seed + run, Skill[name.upper()]) for run in range(given.duels)]
         winners, times, falls = np.array(runs).T
         print(
             f"{given.duels} duels by {name}: home won {np.sum(winners == 0)}, away {np.sum(winners == 1)}, and "
-            f"{np.sum(winners < 0)} were open after {DUEL_TIME:g} s; median {np.median(times):g} s; {falls.sum():.0f} falls"
+            f"{np.sum(winners < 0)} were open; median {np.median(times):g} s; {falls.sum():.0f} falls"
         )

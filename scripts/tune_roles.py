@@ -1,4 +1,4 @@
-"""Search the tactics of `soccer/roles` or `soccer/counter` with CMA-ES on the planar engine, so that they are fair rivals.
+"""Search the tactics of `soccer/roles` or `soccer/counter` with CMA-ES on planar. Needs `pip install cma`.
 
 Each candidate plays `chasers` and the search's own mean, on seeds that no report uses. `roles` never meets `counter`,
 which is kept as an opponent that nobody has prepared for. The defaults take about three CPU minutes. Put what it prints
