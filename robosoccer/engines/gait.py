@@ -34,7 +34,7 @@ MIN_QUICK_KICK_RANGE = 0.4  # m
 MAX_QUICK_KICK_RANGE = 1.5
 QUICK_KICK_ARC = 0.8  # rad between the aim and the way to the ball, within which the robot need not walk round it
 QUICK_KICK_BALL_SPEED = 0.15  # m/s up to which it meets a ball that rolls across or away
-QUICK_FOOT_SPEEDS = (0.47, 0.78)  # m/s that give the shortest and the longest
+QUICK_FOOT_SPEEDS = (0.55, 0.84)  # m/s that give the shortest and the longest
 
 # Saves begin at once, even in mid-step, but not in mid-kick. A reach is to the centre of a ball that is stopped.
 STANDING_REACH = 0.1  # m to either side

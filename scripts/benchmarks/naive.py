@@ -47,6 +47,9 @@ class NaiveSimulation(simulation.Simulation):
             row[:3] = pybullet.multiplyTransforms(row[:3], row[3:7], self._to_chest, (0, 0, 0, 1))[0]
         return ball
 
+    def solve_finely(self, finely: bool) -> None:
+        """It always does."""
+
     def actuate(self, targets: Floats) -> None:
         self._targets = [[*legs, *[0.0] * 12] for legs in targets.tolist()]
 

@@ -6,9 +6,11 @@ from robosoccer.core.kernel import kernel
 from robosoccer.engines.bullet.keyframes import play
 from robosoccer.engines.bullet.torso import CHEST_ABOVE_HIPS, FALLEN_HEIGHT, attitude, lie, pose_of_hips
 from robosoccer.engines.bullet.walk import plan_pressure, stand_still, walk
-from robosoccer.engines.footsteps import Step, motion, next_step, stance
+from robosoccer.engines.footsteps import Step, is_kick, motion, next_step, stance, strike_frame
 from robosoccer.engines.gait import FRAMES_PER_TICK
 from robosoccer.engines.motions import begin_save, next_clip, topple
+
+_SWING = (-3, 1)  # frames from a strike
 
 
 @kernel
@@ -23,8 +25,9 @@ def drive(
     ball: complex,
     ball_velocity: complex,
     targets: Floats,
-) -> None:
-    """Fill `targets` [R, 12] for the next frame."""
+) -> bool:
+    """Fill `targets` [R, 12] for the next frame. Returns whether anybody is swinging a foot at the ball."""
+    swinging = False
     for i in range(len(robots)):
         robot, stride = robots[i], strides[i]
         if stride.step == Step.WHOLE_BODY and stride.frame == stride.frames:
@@ -39,6 +42,8 @@ def drive(
             next_step(stride, orders[i], robot, ball, ball_velocity)
             plan_pressure(balances[i], stride, tunings[0])
         walk(robot, stride, balances[i], tunings[0], sensed[i], targets[i])
+        swinging |= is_kick(stride) and _SWING[0] <= stride.frame - strike_frame(stride) <= _SWING[1]
+    return swinging
 
 
 @kernel

@@ -37,7 +37,7 @@ class BulletEngine(Copyable):
         self._balances = np.zeros((worlds, robots), BALANCE)
         self._sensed = np.zeros((worlds, robots, 10))
         self._targets = np.zeros((worlds, robots, len(JOINTS)))
-        self._frames = [0] * worlds
+        self._frames, self._swinging = [0] * worlds, [False] * worlds
         self._idle = np.zeros((worlds, robots), int)  # ticks
         stand_still(self.strides[0], self._balances[0], 0, self._tuning_record, self._targets[0, 0])
         self._tracks = tracks_of(motions or stored_motions(), self._targets[0, 0])
@@ -55,6 +55,7 @@ class BulletEngine(Copyable):
                 self._stand_up(world, robot, pose)
             state.ball[world], state.ball_velocity[world], state.last_touch[world] = placement.ball[row], velocity, -1
             state.time[world] = self._frames[world] = 0
+            self._swinging[world] = False
 
     def move_robots(self, moved: Bools, poses: Floats) -> None:
         for world, robot in np.argwhere(moved).tolist():
@@ -83,7 +84,7 @@ class BulletEngine(Copyable):
     def _tick(self, world: int, orders: Records, on_frame: Callable[[], None] | None) -> None:
         state, physics = self.state, self.simulations[world]
         robots, strides, balances = state.robots[world], self.strides[world], self._balances[world]
-        sensed, targets = self._sensed[world], self._targets[world]
+        sensed, targets, tuning = self._sensed[world], self._targets[world], self._tuning_record
         before = state.poses[world].copy()
         ball, velocity, _ = state.balls[world].item()
         reaches = np.where(robots["motion"] < Motion.FALLEN, _UPRIGHT_REACH, _REACH)
@@ -93,7 +94,10 @@ class BulletEngine(Copyable):
         for frame in range(FRAMES_PER_TICK):
             if on_frame and frame:
                 on_frame()
-            drive(robots, strides, balances, orders, self._tuning_record, self._tracks, sensed, ball, velocity, targets)
+            swinging = drive(robots, strides, balances, orders, tuning, self._tracks, sensed, ball, velocity, targets)
+            if swinging != self._swinging[world]:
+                physics.solve_finely(swinging)
+                self._swinging[world] = swinging
             physics.actuate(targets)
             for robot in physics.advance(in_reach):
                 state.touched[world, robot], state.last_touch[world] = True, robot

@@ -19,6 +19,7 @@ from robosoccer.engines.skeleton import HEAD, SIDE_POINTS
 # Two separate steps, not numSubSteps: PyBullet multiplies the torque limits by the number of substeps.
 STEPS_PER_FRAME = 2
 _SOLVER_ITERATIONS = 15  # the walk is as steady as with 20, and begins to suffer at 12
+_FINE_ITERATIONS = 40  # for a kick's swing, which saturates the motors: with 15, one foot kicks 30% farther
 _FLOOR_HALF_SIZE = 30.0  # m; robots fall more often on a plane than on a box
 _CHEST_HEIGHT = 0.37  # m
 _MAX_ROBOTS = 24  # each has a bit of a collision mask
@@ -132,6 +133,11 @@ class Simulation(Replayed):
         """For drills: tip a robot over its feet, with its chest at `velocity`, and turning at `twist` rad/s."""
         spin = (-velocity.imag / _CHEST_HEIGHT, velocity.real / _CHEST_HEIGHT, twist)
         self._call(pybullet.resetBaseVelocity, self.robots[robot], (velocity.real, velocity.imag, 0), spin)
+
+    @replayed
+    def solve_finely(self, finely: bool) -> None:
+        iterations = _FINE_ITERATIONS if finely else _SOLVER_ITERATIONS
+        self._call(pybullet.setPhysicsEngineParameter, numSolverIterations=iterations)
 
     @replayed
     def let_sleep(self, robot: int, asleep: bool) -> None:

@@ -203,4 +203,4 @@ def trips(rng: np.random.Generator, n: int) -> Drill:
     poses, command, way = np.zeros((n, 2, 3)), Command(n, 2), _polar(rng, n, 1.0, 1.0)
     poses[:, 0] = np.column_stack([_points(0.35j - way * rng.uniform(0.65, 0.75, n)), np.angle(way)])
     command.walk[:, 0, 0], command.request[:, 1] = rng.uniform(0.1, gait.MAX_FORWARD, n), Request.DIVE_LEFT
-    return _pair(poses, command, 4.5)
+    return _pair(poses, command, 5.5)._replace(walking=4.0)

@@ -31,7 +31,7 @@ TRIALS = {
     "dribbles": 200,
     "posts": 60,
     "bumps": 200,
-    "trips": 50,
+    "trips": 70,
 }
 _FEWEST = 26  # trials, so that every range and clip turns up
 # The parameters that are found by search: a first guess, a first step, and the highest that makes sense.
@@ -48,7 +48,8 @@ _GUESSES = {
     "half_breadth": (0.13, 0.015, 0.2),
     "topple_chance": (0.1, 0.1, 2.5),
     "topple_power": (1.5, 0.5, 4.0),
-    "trip_chance": (0.05, 0.1, 2.5),
+    "trip_chance": (0.02, 0.02, 2.5),
+    "jostle_chance": (0.02, 0.02, 2.5),
 }
 _REPEATS, _EVALUATIONS = 4, 20  # planar runs of each trial; tries for each parameter
 _FALL = 0.3  # m that a fall on one engine alone counts as
@@ -121,9 +122,13 @@ def resting_places(trace: Trace) -> np.ndarray:
     return np.asarray(stopping_place(trace.balls["position"][:, -1:], trace.balls["velocity"][:, -1:]))
 
 
-def places_and_falls(trace: Trace) -> np.ndarray:
-    """[n, 2 R] where each robot ends, and a distance that stands for its fall."""
-    return np.hstack([trace.robots["position"][:, -1], _FALL * (trace.robots["motion"] == Motion.FALLEN).any(axis=1)])
+def _falls(trace: Trace) -> np.ndarray:
+    """[n, R] a distance that stands for each robot's fall."""
+    return np.asarray(_FALL * (trace.robots["motion"] == Motion.FALLEN).any(axis=1))
+
+
+def _places_and_falls(trace: Trace) -> np.ndarray:
+    return np.hstack([trace.robots["position"][:, -1], _falls(trace)])
 
 
 def _tuned(
@@ -183,5 +188,5 @@ def fit_planar(share: float = 1.0, on_trial: Callable[[], None] = lambda: None) 
         fit = _tuned(fit, touches, resting_places, on_bullet(drills.rebounds), on_bullet(drills.dribbles), *saved)
         fit = _tuned(fit, ["post_rebound"], resting_places, on_bullet(drills.posts))
         bumps = [name for name in _GUESSES if name.startswith(("half", "topple"))]
-        fit = _tuned(fit, bumps, places_and_falls, on_bullet(drills.bumps))
-        return _tuned(fit, ["trip_chance"], places_and_falls, on_bullet(drills.trips))
+        fit = _tuned(fit, bumps, _places_and_falls, on_bullet(drills.bumps))
+        return _tuned(fit, ["trip_chance", "jostle_chance"], _falls, on_bullet(drills.trips))

@@ -32,11 +32,7 @@ def _outline(robot: Record, stride: Record, other: complex, fit: Record) -> tupl
 
 
 @leaf
-def _give_way(
-    robot: Record, travel: Record, away: complex, depth: float, chance: float, fit: Record, streams: Ints, world: int
-) -> None:
-    depth = min(depth, _DEEPEST)
-    robot.position += depth * away
+def _shove(travel: Record, away: complex, depth: float, chance: float, fit: Record, streams: Ints, world: int) -> None:
     if uniform(streams, world, 0.0, 1.0) < chance * (depth / _USUAL_DEPTH) ** fit.topple_power and travel.tipping == 0:
         travel.tipping = away
 
@@ -57,13 +53,14 @@ def bump(
     a_centre, a_radius = _outline(a, a_stride, b.position, fit)
     b_centre, b_radius = _outline(b, b_stride, a.position, fit)
     depth, towards_b = a_radius + b_radius - length(b_centre - a_centre), direction(b_centre - a_centre)
-    if depth > 0:
-        a_walks, b_walks = a_stride.step != Step.WHOLE_BODY, b_stride.step != Step.WHOLE_BODY
+    a_walks, b_walks = a_stride.step != Step.WHOLE_BODY, b_stride.step != Step.WHOLE_BODY
+    if depth > 0 and (a_walks or b_walks):
         depth, chance = (depth / 2, fit.topple_chance) if a_walks and b_walks else (depth, fit.trip_chance)
-        if a_walks:
-            _give_way(a, a_travel, -towards_b, depth, chance, fit, streams, world)
-        if b_walks:
-            _give_way(b, b_travel, towards_b, depth, chance, fit, streams, world)
+        depth = min(depth, _DEEPEST)
+        a.position -= a_walks * depth * towards_b
+        b.position += b_walks * depth * towards_b
+        _shove(a_travel, -towards_b, depth, chance if a_walks else fit.jostle_chance, fit, streams, world)
+        _shove(b_travel, towards_b, depth, chance if b_walks else fit.jostle_chance, fit, streams, world)
 
 
 @leaf
@@ -74,4 +71,6 @@ def bump_post(
     if stride.step != Step.WHOLE_BODY:
         depth = _outline(robot, stride, post, fit)[1] + POST_RADIUS - length(robot.position - post)
         if depth > 0:
-            _give_way(robot, travel, direction(robot.position - post), depth, fit.topple_chance, fit, streams, world)
+            away, depth = direction(robot.position - post), min(depth, _DEEPEST)
+            robot.position += depth * away
+            _shove(travel, away, depth, fit.topple_chance, fit, streams, world)

@@ -80,8 +80,10 @@ class Calibration(Settings):
     """In a tick in which a robot on its feet shoves it by 1 cm."""
     trip_chance: Size
     """The same for one that is down, or blocks."""
+    jostle_chance: Size
+    """And that the one that is down then fails to stay up."""
     topple_power: Size
-    """Both chances grow with this power of the shove."""
+    """These chances grow with this power of the shove."""
     clip_travel: Table
     """[samples, 3] the move up to the next sample, in the robot's frame: forward (m), left (m) and turn (rad)."""
     clip_scatter: Table

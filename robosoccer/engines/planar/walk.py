@@ -100,7 +100,7 @@ def walk(
     world: int,
 ) -> None:
     """Carry one robot through the next `frames`."""
-    if travel.tipping != 0:
+    if travel.tipping != 0 and stride.step != Step.WHOLE_BODY:  # a jostled get-up fails as it ends
         frames -= _tip(robot, stride, travel, frames, streams, world)
     elif order.request >= Request.BLOCK and begin_save(robot, stride, order):
         draw_scatter(travel, streams, world)
