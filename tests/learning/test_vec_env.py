@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sb3_contrib.common.maskable.utils import get_action_masks
 from stable_baselines3 import PPO
+from stable_baselines3.common.vec_env import SubprocVecEnv
 
 import robosoccer
 from robosoccer import RobosoccerError
@@ -179,3 +180,15 @@ def test_stock_ppo_learns_to_keep_the_ball(tmp_path):
     model = PPO("MlpPolicy", env, n_steps=32, batch_size=256, n_epochs=4, learning_rate=2e-3, seed=0).learn(60_000)
     learned = robosoccer.evaluate(export_policy(model, tmp_path / "ppo.safetensors"), episodes=300)
     assert learned.interval[0] > 1.3 * robosoccer.evaluate("classic-keepaway/random", episodes=300).interval[1]
+
+
+def test_another_process_makes_the_environment_by_its_id():
+    def make():  # pickled by value, as in a notebook, so the id alone must import the package
+        import gymnasium
+
+        return gymnasium.make("robosoccer:robosoccer/ClassicKeepaway-v0")
+
+    env = SubprocVecEnv([make], start_method="spawn")
+    env.seed(3)
+    assert np.array_equal(env.reset()[0], make().reset(seed=3)[0])
+    env.close()
