@@ -182,7 +182,7 @@ class Batch(Copyable):
                 self._rng.integers(FIRST_DRAWN_SEED, MAX_SEED, len(worlds)) if seeds is None else seeds
             )
             turn = self.game.reset(worlds, self._seeds[worlds])
-            worlds, seeds = worlds[~turn.deciding[worlds].any(axis=1)], None
+            worlds, seeds = worlds[turn.outcome[worlds] != 0], None
             if not len(worlds):
                 return [turn, self._match.turn(1)] if self._match else [turn]
         raise RobosoccerError(

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from robosoccer.core.arrays import Ints
+from robosoccer.core.arrays import Floats, Ints
 from robosoccer.games.game import ENDINGS, Spec, Turn
 from robosoccer.games.metrics import METRICS, Metric
 
@@ -68,8 +68,11 @@ def numbers_only(info: Info, spec: Spec) -> Info:
     return {key: float(value) for key, value in (success | rest | terms).items()}
 
 
-def batch_info(turn: Turn, spec: Spec, seeds: Ints) -> Info:
-    """`episode_info` of all worlds as Gymnasium's vector environments give it: `_KEY` says which worlds have KEY."""
+def batch_info(turn: Turn, spec: Spec, seeds: Ints, terms: Floats) -> Info:
+    """`episode_info` of all worlds as Gymnasium's vector environments give it: `_KEY` says which worlds have KEY.
+
+    The reward `terms` are given apart, since a reset of some worlds clears those of all.
+    """
     info = {
         **({} if turn.counts is None else dict(zip(spec.counts, turn.counts.T, strict=True))),
         "seed": seeds.copy(),
@@ -77,7 +80,7 @@ def batch_info(turn: Turn, spec: Spec, seeds: Ints) -> Info:
         "time": turn.time,
         "passes": turn.passes,
         "falls": turn.falls,
-        "reward_terms": dict(zip(spec.reward_terms, turn.terms.T, strict=True)),
+        "reward_terms": dict(zip(spec.reward_terms, terms.T, strict=True)),
     }
     if turn.mask is not None:
         info["action_mask"] = turn.mask.astype(np.int8)
@@ -94,5 +97,5 @@ def flagged(info: Info, worlds: np.ndarray) -> Info:
     for key, value in info.items():
         if not key.startswith("_"):
             marked[key] = flagged(value, worlds) if isinstance(value, dict) else value
-            marked[flag] = worlds & info[flag] if (flag := f"_{key}") in info else worlds.copy()
+            marked[flag] = worlds & info[flag] if (flag := f"_{key}") in info else worlds
     return marked

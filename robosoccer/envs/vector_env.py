@@ -59,8 +59,8 @@ class TeamVectorEnv(Copyable, VectorEnv):
             super().reset(seed=seed)
         self._display.open()
         step = self.batch.reset(seed, chosen, None if np.ndim(seed) else self.np_random)[self._side]
-        observation, info = self._report(step.turn, step.seed)
-        return observation, info if chosen is None else flagged(info, chosen)
+        observation, info = self._report(step.turn, step.seed, step.turn.terms)
+        return observation, info if chosen is None else flagged(info, chosen.copy())
 
     def step(self, actions: Any) -> tuple[Floats, Floats, Bools, Bools, Info]:
         actions = team_actions(shaped(actions, self.action_space, "actions"), self.batch.spec, self.num_envs)
@@ -68,22 +68,23 @@ class TeamVectorEnv(Copyable, VectorEnv):
         over = step.turn.outcome != 0
         if (restarts := np.count_nonzero(over)) and self.autoreset_mode == AutoresetMode.DISABLED:
             raise RobosoccerError(f"the episode of environment {over.argmax()} is over; reset it before stepping again")
-        if restarts < self.num_envs:
+        if restarts == self.num_envs:
+            step, restarts = self.batch.reset()[self._side], 0
+        else:
             step = self.batch.step({self._side: actions})[self._side]
-        played, ended = step.final, (step.final.outcome != 0) & ~over
-        truncated, final, anew = played.truncated & ended, {}, over
+        played, final = step.final, {}  # worlds that were over have earned nothing in it
+        ended, terms = (played.outcome != 0) > over, played.terms
         if restarts:
             step = self.batch.reset(worlds=over)[self._side]
         elif step.turn is not played:
-            last, info = self._report(played, step.final_seed)
+            last, info = self._report(played, step.final_seed, terms)
             rows = np.full(self.num_envs, None)
             rows[ended] = np.fromiter(last[ended], object)
-            final, anew = flagged({"final_obs": rows, "final_info": info}, ended), ended
+            final, terms = flagged({"final_obs": rows, "final_info": info}, ended), np.where(ended[:, None], 0.0, terms)
         self._display.announce()
-        # A reset clears the reward terms of all worlds, but only those that began anew earned nothing.
-        terms = np.where(anew[:, None], 0.0, played.terms)
-        observation, info = self._report(step.turn._replace(terms=terms), step.seed)
-        return observation, np.where(over, 0.0, played.team_reward), ended & ~truncated, truncated, info | final
+        observation, info = self._report(step.turn, step.seed, terms)
+        truncated = played.truncated & ended if played.timeout_truncates else np.zeros(self.num_envs, bool)
+        return observation, played.team_reward, ended ^ truncated, truncated, info | final
 
     def render(self) -> Any:
         if self.render_mode != "rgb_array":
@@ -93,8 +94,8 @@ class TeamVectorEnv(Copyable, VectorEnv):
     def close_extras(self) -> None:
         self._display.close()
 
-    def _report(self, turn: Turn, seeds: np.ndarray) -> tuple[Floats, Info]:
-        info = batch_info(turn, self.batch.spec, seeds)
+    def _report(self, turn: Turn, seeds: np.ndarray, terms: Floats) -> tuple[Floats, Info]:
+        info = batch_info(turn, self.batch.spec, seeds, terms)
         seen = turn.observation[:, 0]
         if self.batch.spec.turn_based:
             self._players = np.where(turn.outcome, self._players, turn.deciding.argmax(axis=1))

@@ -157,7 +157,7 @@ def test_episodes_that_end_before_a_decision_are_skipped(team_env):
         def maybe_ended(world, seed):
             seeds.append(seed.item())
             turn = reset(world, seed)
-            return turn._replace(deciding=turn.deciding & (len(seeds) > times))
+            return turn._replace(outcome=turn.outcome + (len(seeds) <= times))
 
         env.game.reset = maybe_ended
 
