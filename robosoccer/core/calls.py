@@ -102,6 +102,6 @@ def _call(_: Any, address: Any, index: Any, arguments: Any) -> Any:
 
 @leaf
 def _repeat(addresses: Ints, arguments: tuple[Any, ...], index: int) -> int:
-    while not _call(addresses[index], index, arguments):
+    while not _call(addresses[index], index, arguments):  # type: ignore[call-arg]
         index = (index + 1) % len(addresses)
     return index

@@ -35,7 +35,7 @@ def adapter_batch(
 
     `keywords` are `features`, `meta_state`, `discrete` and the game's settings; `side` defaults to a single one.
     """
-    settings = {"side": ""} | plain_keys(keywords)
+    settings: dict[str, Any] = {"side": ""} | plain_keys(keywords)
     table = {key: settings.pop(key) for key in _TEAM_KEYS if key in settings}
     team = checked(TeamSettings, table | {"wrapper": "joint" if joint else "independent"}, "team")
     discrete = settings.pop("discrete", None)

@@ -32,7 +32,7 @@ class StartInfo(Info):
     def __contains__(self, key: object) -> bool:
         return super().__contains__(key) or key in self._unlisted
 
-    def get(self, key: str, default: Any = None) -> Any:  # type: ignore[override]
+    def get(self, key: str, default: Any = None) -> Any:
         return self[key] if key in self else default  # noqa: SIM401
 
 
@@ -97,5 +97,6 @@ def flagged(info: Info, worlds: np.ndarray) -> Info:
     for key, value in info.items():
         if not key.startswith("_"):
             marked[key] = flagged(value, worlds) if isinstance(value, dict) else value
-            marked[flag] = worlds & info[flag] if (flag := f"_{key}") in info else worlds
+            flag = f"_{key}"
+            marked[flag] = worlds & info[flag] if flag in info else worlds
     return marked

@@ -12,7 +12,7 @@ from robosoccer.games.game import Actions, Spec
 from robosoccer.games.registry import game_entry, side_entry
 
 
-def observation_space(spec: Spec) -> Box:
+def observation_space(spec: Spec) -> Space[Any]:
     """One player's observation. It is the same on a field of any size, so a model can move between them."""
     low, high = np.array(spec.bounds, np.float32) if spec.bounds else (-np.inf, np.inf)
     return Box(low, high, (spec.observation_size,), np.float32)

@@ -52,5 +52,6 @@ def note_training(game: Game, team: TeamSettings) -> None:
     frame = inspect.currentframe()
     while frame and frame.f_code.co_name != "_setup_learn":
         frame = frame.f_back
-    if frame and hasattr(model := frame.f_locals.get("self"), "get_env"):
+    model: Any = frame and frame.f_locals.get("self")
+    if hasattr(model, "get_env"):
         setattr(model, NOTE, {"wrappers": doubtful_wrappers(model.get_env()), "meaning": meaning(game, team)})

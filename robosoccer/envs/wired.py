@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from robosoccer.core.arrays import Ints
 from robosoccer.games.game import Actions, Game, Turn, checked_actions
+from robosoccer.policies.acting import open_outputs
 from robosoccer.policies.team import TeamSettings
 from robosoccer.policies.wiring import Agents, wire
 
@@ -25,7 +26,7 @@ class Wired(Agents):
         """`turn` after a step, or after a reset of the worlds `begun` [n]."""
         wiring, inputs = self.wiring, self.inputs.reshape(self._worlds, self.wiring.agents, -1)
         if begun is None:
-            moved = self._deciding.any(axis=1)
+            moved = np.asarray(self._deciding.any(axis=1))
         else:
             self.reset(begun)
             moved = np.zeros(self._worlds, bool)
@@ -33,8 +34,9 @@ class Wired(Agents):
         looking = (turn.deciding | (turn.outcome != 0)[:, None]) & moved[:, None]
         self.observe(turn, np.flatnonzero(looking.any(axis=1) if wiring.joint else looking))
         self._deciding, mask = turn.deciding.copy(), turn.mask
-        if mask is not None and len(self._mirrored_choices):
-            mask = np.where(self._mirrored.reshape(self._worlds, -1, 1), mask[..., self._mirrored_choices], mask)
+        if mask is not None and wiring.discrete:
+            rows, mirrored = mask.reshape(-1, wiring.choices), self._mirrored.repeat(wiring.players // wiring.agents)
+            mask = open_outputs([rows], wiring.choices, self.features, mirrored).reshape(mask.shape)
         return turn._replace(observation=inputs.repeat(wiring.players // wiring.agents, axis=1), mask=mask)
 
     def played(self, actions: ArrayLike) -> Actions:

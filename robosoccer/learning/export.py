@@ -55,7 +55,8 @@ def export_policy(
     `trust_wrappers` vouches that wrappers of your own changed neither observations nor actions.
     An earlier export at `path` is replaced if nobody has changed it, but no other file.
     """
-    path, provenance = user_path(path), {"exported": type(model).__name__, "versions": versions()}
+    path = user_path(path)
+    provenance: dict[str, Any] = {"exported": type(model).__name__, "versions": versions()}
     if hasattr(model, "group_policies"):  # BenchMARL's, which need not be installed
         if env is not None:
             raise RobosoccerError("a BenchMARL experiment holds its environment, so give no env")

@@ -86,7 +86,7 @@ def _network(model: BaseAlgorithm) -> tuple[list[Layer], Activation, Literal["ta
     else:
         raise RobosoccerError(f"cannot export a {type(policy).__name__}; use {_ALGORITHMS}")
     parts = [leaf for module in modules for leaf in module.modules() if not isinstance(leaf, nn.Sequential)]
-    limit = parts.pop().max_val if type(parts[-1]) is nn.Hardtanh else None  # SAC with gSDE clips its mean
+    limit: Any = parts.pop().max_val if type(parts[-1]) is nn.Hardtanh else None  # SAC with gSDE clips its mean
     dense, between = [part for part in parts if type(part) is nn.Linear], {type(part) for part in parts[1::2]}
     if type(reader) is not FlattenExtractor or dense != parts[::2] or len(between) > 1 or between - set(_ACTIVATIONS):
         found = sorted({type(part).__name__ for part in (reader, *parts)} - {"FlattenExtractor", "Linear"})

@@ -90,7 +90,7 @@ class TeamVecEnv(Copyable, VecEnv):
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
         """The seeds of the episodes that the next `reset` begins. The agents of one world have the same."""
-        first = super().seed(None)[0] if seed is None else checked_starts(0, seed, 1)[1].item()
+        first: Any = super().seed(None)[0] if seed is None else checked_starts(0, seed, 1)[1].item()
         self._seeds = [first + agent // self.wiring.agents for agent in range(self.num_envs)]
         return self._seeds
 
