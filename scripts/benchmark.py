@@ -25,7 +25,8 @@ SECTIONS = {
     "interfaces": interfaces.interfaces,
 }
 NAMES = [*SECTIONS, "commands"]
-VERSIONS = ("robosoccer", "torch", "stable-baselines3", "numba", "pybullet", "vmas", "benchmarl", "dm-control", "envpool")
+PEERS = ("vmas", "benchmarl", "dm-control", "envpool")
+VERSIONS = ("robosoccer", "torch", "stable-baselines3", "numba", "pybullet", *PEERS)
 
 
 def main() -> None:

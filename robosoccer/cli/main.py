@@ -90,7 +90,7 @@ def _run(words: Sequence[str]) -> None:
         raise unknown_name("command", words[0], COMMANDS)
     command = importlib.import_module(f"robosoccer.cli.{name}")
     parser = _Parser(prog=f"robosoccer {name}", description=COMMANDS[name], allow_abbrev=False)
-    parser.register("type", int, _whole_number)  # type: ignore[arg-type]
+    parser.register("type", int, _whole_number)
     command.add_arguments(parser)
     sections = getattr(command, "SECTIONS", ())
     parser.epilog = " ".join(f"--{section}.KEY VALUE sets a [{section}] setting." for section in sections)

@@ -26,5 +26,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from robosoccer.tuning.search import tune
 
-    study = tune(**vars(arguments) | {"workers": worker_count(arguments)}, progress=True)
+    arguments.workers = worker_count(arguments)
+    study = tune(**vars(arguments), progress=True)
     print(f"{study}\nNext: robosoccer train {shlex.quote(str(study.best_path))}")

@@ -109,7 +109,7 @@ def _plan(source: Any, space: Any, overrides: dict[str, Any]) -> tuple[dict[str,
 
 def _provenances(space: Space, tune: TuneSettings, made_by: Any = provenance_of) -> list[Provenance]:
     """Of every game, opponent, engine and plugin that a trial may meet. The first is of the config's own game."""
-    played = {}
+    played: dict[str, tuple[Any, ...]] = {}
     for config in space.each_choice():
         opponents = (*config.pool.opponents, *config.train.validation_against)
         games = [config.game, *config.variants, *(config.game.model_copy(update={"against": one}) for one in opponents)]

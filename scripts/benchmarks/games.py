@@ -53,7 +53,7 @@ def bullet() -> Iterator[Race]:
         Rival("the same, with its joint calls at only 50 Hz", _naive_free_kick(calls_every_step=False)),
         Rival("dm_control soccer 2 v 2, box walkers", peers.dm_control_soccer() if find_spec("dm_control") else None),
     ]
-    for worlds in (4, 32):
+    for worlds in (32, 128):
         work = peers.envpool_soccer(worlds) if find_spec("envpool") else None
         rivals.append(Rival(f"the same in EnvPool, {worlds} worlds", work))
     yield Race("The free kick on bullet, four robots", UNIT, _free_kick("bullet"), rivals)
