@@ -183,8 +183,18 @@ def bumps(rng: np.random.Generator, n: int) -> Drill:
     return _pair(poses, command, 3.5)
 
 
+def brushes(rng: np.random.Generator, n: int) -> Drill:
+    """Two robots, side by side, edge towards each other and stop, as when they step up to one ball."""
+    poses, command = np.zeros((n, 2, 3)), Command(n, 2)
+    poses[:, 1, :2], poses[..., 2] = _points(1j * _polar(rng, n, 0.33, 0.36, 0.5)), rng.uniform(-0.6, 0.6, (n, 2))
+    poses[::2, 1, 2] += np.pi
+    command.walk[..., :2] = _points(rng.uniform(0.0, 0.07, (n, 2)) * (1j, -1j) * np.exp(-1j * poses[..., 2]))
+    command.walk[..., 2] = rng.uniform(-0.5, 0.5, (n, 2))
+    return _pair(poses, command, 3.2)._replace(walking=2.0)
+
+
 def bumps_and_get_ups(rng: np.random.Generator, n: int) -> Drill:
-    """The same, but then they stand still, or get up."""
+    """`bumps`, after which they stand still, or get up."""
     drill = bumps(rng, n)
     return drill._replace(seconds=9.0, walking=drill.seconds)
 

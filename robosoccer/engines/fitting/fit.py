@@ -30,7 +30,8 @@ TRIALS = {
     "rebounds": 300,
     "dribbles": 200,
     "posts": 60,
-    "bumps": 200,
+    "bumps": 160,
+    "brushes": 160,
     "trips": 70,
 }
 _FEWEST = 26  # trials, so that every range and clip turns up
@@ -188,5 +189,5 @@ def fit_planar(share: float = 1.0, on_trial: Callable[[], None] = lambda: None) 
         fit = _tuned(fit, touches, resting_places, on_bullet(drills.rebounds), on_bullet(drills.dribbles), *saved)
         fit = _tuned(fit, ["post_rebound"], resting_places, on_bullet(drills.posts))
         bumps = [name for name in _GUESSES if name.startswith(("half", "topple"))]
-        fit = _tuned(fit, bumps, _places_and_falls, on_bullet(drills.bumps))
+        fit = _tuned(fit, bumps, _places_and_falls, on_bullet(drills.bumps), on_bullet(drills.brushes))
         return _tuned(fit, ["trip_chance", "jostle_chance"], _falls, on_bullet(drills.trips))

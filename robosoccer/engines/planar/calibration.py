@@ -20,7 +20,7 @@ from robosoccer.engines.skeleton import POINTS
 CALIBRATION_FILE = asset("calibration.json")
 KICK_RANGES = np.linspace(gait.MIN_KICK_RANGE, gait.MAX_KICK_RANGE, 13)  # m asked for
 QUICK_KICK_RANGES = np.linspace(gait.MIN_QUICK_KICK_RANGE, gait.MAX_QUICK_KICK_RANGE, 6)
-STEP_FEATURES, SPREAD_FEATURES = 18, 4  # see walk.describe_step
+STEP_FEATURES, SPREAD_FEATURES = 22, 4  # see walk.describe_step
 # The clips are sampled at every tick, both ends included, and stored one after the other.
 FIRST_SAMPLE = np.cumsum([0, *(frames // gait.FRAMES_PER_TICK + 1 for frames in CLIP_FRAMES)])
 

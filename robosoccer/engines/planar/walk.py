@@ -37,7 +37,8 @@ def planned_travel(stride: Record) -> tuple[complex, float]:
 def describe_step(stride: Record, move: complex, turn: float, features: Floats) -> None:
     """Push this step, mirrored to a left one, into `features`: six numbers, those of the step before, and products.
 
-    Without the products the twin is nimbler than the robot, which slips most when it side-steps and turns at once.
+    The products are for a robot that slips most when it side-steps and turns at once. Those with the side are for its
+    veer to the left, which comes from the order in which PyBullet solves the two legs.
     """
     for i in range(6):
         features[6 + i] = features[i]
@@ -46,6 +47,8 @@ def describe_step(stride: Record, move: complex, turn: float, features: Floats) 
     features[4], features[5] = stride.step == Step.KICK, stride.step == Step.QUICK_KICK
     features[12], features[13], features[14] = forward * forward, outward * outward, turn_out * turn_out
     features[15], features[16], features[17] = forward * outward, forward * turn_out, outward * turn_out
+    for i in range(4):
+        features[18 + i] = stride.side * features[i]
 
 
 @leaf
