@@ -66,7 +66,7 @@ class TeamVectorEnv(Copyable, VectorEnv):
         actions = team_actions(shaped(actions, self.action_space, "actions"), self.batch.spec, self.num_envs)
         step = self.batch.latest[self._side]
         over = step.turn.outcome != 0
-        if (restarts := np.count_nonzero(over)) and self.autoreset_mode == AutoresetMode.DISABLED:
+        if (restarts := int(np.count_nonzero(over))) and self.autoreset_mode == AutoresetMode.DISABLED:
             raise RobosoccerError(f"the episode of environment {over.argmax()} is over; reset it before stepping again")
         if restarts == self.num_envs:
             step, restarts = self.batch.reset()[self._side], 0

@@ -9,6 +9,7 @@ from torch import nn
 import robosoccer
 from robosoccer import RobosoccerError
 from robosoccer.learning import export_policy, make_vec_env
+from robosoccer.policies.network import Network
 
 CASES = [
     ("free-kick", {"features": "egocentric", "meta_state": 2}),
@@ -28,7 +29,9 @@ def network(inputs, outputs, seed=0):
 
 
 def choose(net, seen, discrete, mask=None, players=1):
-    values = net(torch.as_tensor(seen)).numpy()
+    # With a policy file's rounding, since contacts would magnify a last bit of torch's.
+    forward = Network([(layer.weight.numpy(), layer.bias.numpy()) for layer in net[::2]], "tanh", False)
+    values = forward(seen.reshape(-1, seen.shape[-1])).reshape(*seen.shape[:-1], -1)
     if not discrete:
         return values
     values = values.reshape(*values.shape[:-1], players, -1) if players > 1 else values
@@ -40,7 +43,7 @@ def assert_file_plays(net, env, game, state, folder):
     policy = robosoccer.load_policy(export_policy(net, folder / "a.safetensors", env, masked=game == "soccer"))
     replay = robosoccer.make_game(policy.game, "planar")
     robosoccer.games.play.play(replay, policy, [3])
-    assert np.allclose(replay.global_state()[0], state, atol=2e-3)
+    assert np.array_equal(replay.global_state()[0], state)
 
 
 @pytest.mark.parametrize(("game", "options"), CASES)

@@ -8,7 +8,6 @@ import torch
 
 import robosoccer
 from robosoccer import RobosoccerError
-from robosoccer.games.play import play
 from robosoccer.learning import export_policy
 
 pytest.importorskip("benchmarl")
@@ -57,10 +56,21 @@ def test_training_and_export(tmp_path, algorithm, game, options, shared):
     policy = robosoccer.load_policy(export_policy(experiment, tmp_path / "team.safetensors"))
     env = task.get_env_fun(1, experiment.continuous_actions, 7, "cpu")()
     with torch.no_grad(), set_exploration_type(ExplorationType.DETERMINISTIC):
-        end = env.rollout(experiment.max_steps, experiment.policy)["next"][0, -1]
-    replay = robosoccer.make_game(policy.game, env.batch.game.engine_name)
-    play(replay, policy, [7])
-    assert end["done"] and np.allclose(replay.global_state()[0], end["state"], atol=2e-3)
+        steps = env.rollout(experiment.max_steps, experiment.policy)[0]
+    assert steps["next", "done"][-1]
+    # Step by step with the same actions, since contacts would magnify the two networks' rounding.
+    [(side, spec)], settings = env.batch.specs.items(), env.batch.game.settings
+    shadow = robosoccer.make_batch(
+        settings, env.batch.game.engine_name, side=side, features=env.batch.team.features, discrete=spec.discrete
+    )
+    game, played = shadow.game, []
+    step, turn = game.step, game.reset(0, 7)
+    game.step = lambda actions: played.append((actions, step(actions))) or played[-1][1]
+    shadow.reset(7), policy.join(game), policy.reset([0], [7])
+    for action in steps[side, "action"].numpy():
+        shadow.step({side: action[None]})
+        assert np.allclose(policy.act(turn)[turn.deciding], played[-1][0][turn.deciding], atol=1e-5)
+        turn = played[-1][1]
 
 
 def test_both_teams_learn_and_meet_in_a_league(tmp_path):
