@@ -26,6 +26,8 @@ from robosoccer.learning.n_step import NStepReturns
 from robosoccer.policies.network import Weights
 from robosoccer.policies.wiring import Outputs, Wiring
 
+_LAST_RADIUS = 0.6  # how far actions in [-1, 1] may be from the first policy's at the end of `learner.ramp`
+
 
 def epsilon_after(settings: ExploreSettings, episodes: int) -> float:
     if not settings.anneal_episodes:
@@ -103,6 +105,9 @@ class OffPolicy(Algorithm):
                     updates, self._owed[model] = divmod(self._owed[model] + earned, 1.0)
                     if updates:
                         done.append((int(updates), learner.learn(int(updates))))
+            # A young critic's slopes are wrong in one direction for long, so even the smallest steps add up to harm.
+            if learner.updates < ramp and len(own.agents) and not wiring.choices:
+                learner.stay_near_loaded(own.inputs, _LAST_RADIUS * learner.updates / ramp)
         return done
 
     def weights(self) -> Weights:

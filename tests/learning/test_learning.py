@@ -1,10 +1,17 @@
 """The whole path learns: wiring, collector, learner, policy file."""
 
+import re
+from pathlib import Path
+
+import pytest
+
+from robosoccer.cli.main import main
 from robosoccer.games.catalog import make_game
 from robosoccer.games.play import play, scores
 from robosoccer.learning.config import load_config
 from robosoccer.learning.trainer import train
 from robosoccer.policies.catalog import load_policy
+from tests.learning.tiny_runs import SIZES, results, stop
 
 
 def test_a_short_run_keeps_the_ball_longer_than_random_and_untrained_keepers(tmp_path):
@@ -17,13 +24,57 @@ def test_a_short_run_keeps_the_ball_longer_than_random_and_untrained_keepers(tmp
     assert possession.pop(tmp_path / "trained") > 1.25 * max(possession.values())
 
 
-def test_a_short_run_earns_more_at_the_free_kick_than_random_play(tmp_path):
-    changes = {
-        "learner": {"layers": [32, 32], "batch": 64},
-        "explore": {"warmup": 4000},
-        "train": {"steps": 40_000, "updates_per_decision": 0.125, "validate_every": 4000, "validation_episodes": 1},
-    }
-    rows = train(load_config("free-kick/independent", changes), tmp_path).rows
-    random, trained = (sum(row.terms.values()) - row.terms["goal"] for row in (rows[0], rows[-1]))
-    assert rows[0].updates == 0
-    assert trained > random + 1.0  # metres gained on the ball and with it
+@pytest.mark.parametrize(("preset", "steps"), [("free-kick/joint", 150_000), ("free-kick/mappo", 300_000)])
+def test_a_short_run_learns_to_score_past_the_keeper(tmp_path, preset, steps):
+    sizes = {"steps": steps, "worlds": 128, "validate_every": steps // 3, "validation_episodes": 50}
+    train(load_config(preset, {"game.defender": False, "train": sizes}), tmp_path)
+    game = make_game("free-kick", "planar", 200, defender=False)
+    random, trained = (
+        [episode.outcome for episode in play(game, load_policy(name), range(200))].count("goal")
+        for name in ("free-kick/random", tmp_path)
+    )
+    assert random < 30 and trained > 100
+
+
+@pytest.mark.parametrize(
+    ("preset", "policy", "changes"),
+    [
+        ("free-kick/joint", "free-kick/joint", {"train.steps": 100_000, "train.final_rate": 1}),
+        ("free-kick/independent", "free-kick/independent", {"train.steps": 60_000, "learner.algorithm": "td3"}),
+        (
+            "free-kick/joint",
+            "free-kick/joint",
+            {"train.steps": 6000, "learner": {"algorithm": "sac", "critic_warmup": 200}},
+        ),
+        ("keepaway/homogeneous", "keepaway/homogeneous", {"train.steps": 20_000}),
+    ],
+    ids=["ddpg", "td3", "sac", "dqn"],
+)
+def test_fine_tuning_moves_a_built_in_team_and_keeps_its_skill(tmp_path, preset, policy, changes):
+    sizes = {"validate_every": changes["train.steps"] // 4, "validation_episodes": 200, "keep": "last"}
+    first, *later = train(load_config(load_config(preset, changes), {"train": sizes}), tmp_path, init=policy).rows
+    assert min(row.validation_score for row in later) > 0.85 * first.validation_score
+    assert (load_policy(tmp_path).arrays["0.0.weight"] != load_policy(policy).arrays["0.0.weight"]).any()
+
+
+def test_the_manuals_own_algorithm_learns_and_resumes_exactly(tmp_path, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs/learners.md").read_text(encoding="utf-8")
+    code, command = re.search(r"```python\n(# online_q\.py\n.*?)```\s*```sh\nrobosoccer (.*?)\n", page, re.S).groups()
+    (tmp_path / "online_q.py").write_text(code)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    assert main([*command.split(), "--out", "whole", "--train.validation_episodes", "20"]) == 0
+    game = make_game("classic-keepaway", worlds=64)
+    random, trained = (
+        scores(play(game, load_policy(name), range(200)), game.spec).mean()
+        for name in ("classic-keepaway/random", "whole")
+    )
+    assert trained > 1.25 * random
+
+    config = load_config("whole/config.toml", {"train": SIZES})
+    train(config, "short")
+    with pytest.raises(KeyboardInterrupt, match=r"--learner\.algorithm online_q:OnlineQ"):
+        train(config, "stopped", on_validation=stop)
+    assert main(["train", "--resume", "stopped"]) == 2
+    assert main(["train", "--resume", "stopped", "--learner.algorithm", "online_q:OnlineQ"]) == 0
+    assert results(tmp_path / "stopped") == results(tmp_path / "short")

@@ -50,8 +50,11 @@ class Learner:
         """Greedy actions for `inputs` [n, observation_size]: float32 [n, action_size] in [-1, 1], or choices [n]."""
         if inputs.shape[1:] != (self._observation_size,):
             raise ValueError(f"inputs must have the shape [n, {self._observation_size}], not {list(inputs.shape)}")
+        return self._greedy(self._acting.weights, inputs)
+
+    def _greedy(self, weights: Floats, inputs: Floats) -> Floats | Ints:
         network = self._acting
-        outputs = predict(network.layers, network.weights, network.units, np.ascontiguousarray(inputs, np.float32))
+        outputs = predict(network.layers, weights, network.units, np.ascontiguousarray(inputs, np.float32))
         return outputs.argmax(axis=1) if self._discrete else np.tanh(outputs)
 
     def remember(
@@ -93,8 +96,15 @@ class Learner:
             )
         for (weight, bias), (own_weight, own_bias) in zip(layers, own, strict=True):
             own_weight[:], own_bias[:] = weight, bias
-        self._acting.target[:] = self._acting.weights
+        self._acting.target[:] = self._loaded = self._acting.weights.copy()
         self.model.warm_up()
+
+    def stay_near_loaded(self, inputs: Floats, radius: float) -> None:
+        """Draw an actor back to the loaded one, until their actions on `inputs` differ by about `radius` (RMS)."""
+        weights, loaded = self._acting.weights, self._loaded
+        distance = math.sqrt(np.mean((self._greedy(weights, inputs) - self._greedy(loaded, inputs)) ** 2))
+        if distance > radius:
+            weights[:] = loaded + (weights - loaded) * (radius / distance)
 
     def _live_state(self, stored: int) -> dict[str, NDArray[Any]]:
         """Views of the state, in torch's shapes: a checkpoint does not depend on how the kernels lay out memory."""

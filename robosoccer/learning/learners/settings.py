@@ -41,7 +41,7 @@ class LearnerSettings(AlgorithmSettings):
     gamma: Share = 0.95
     """Discount per decision."""
     ramp: int = Field(200_000, ge=0, le=1_000_000_000)
-    """When starting from a policy: updates over which the acting network's learning rate rises from 0 to its own."""
+    """When starting from a policy: updates over which the acting network's learning rate and freedom rise from 0."""
 
     @model_validator(mode="after")
     def _batch_fits_memory(self) -> Self:
