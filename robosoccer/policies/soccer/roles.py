@@ -21,33 +21,33 @@ class Tactics(NamedTuple):
     The depth is how many metres from the own goal the ball will stop.
     """
 
-    loyalty: float = 0.41  # s by which a teammate must be quicker to take over as the striker
-    keeper_reluctance: float = 4.2  # s more for the last robot,
-    keeper_safe_lead: float = -3.08  # unless it has this lead
-    give_up_lead: float = -1.19  # below this lead the striker only closes the shot down,
-    give_up_slope: float = -0.33  # and this many s more for each metre of depth beyond 3
+    loyalty: float = 0.85  # s by which a teammate must be quicker to take over as the striker
+    keeper_reluctance: float = 3.52  # s more for the last robot,
+    keeper_safe_lead: float = -3.43  # unless it has this lead
+    give_up_lead: float = -0.76  # below this lead the striker only closes the shot down,
+    give_up_slope: float = -0.4  # and this many s more for each metre of depth beyond 3
     press_range: float = 30.0  # the depth beyond which it drops back at any negative lead
-    hurry_lead: float = 5.82  # below this lead it is in a hurry
-    turning_time: float = -1.35  # s more of lead for a kick, if it is right behind the ball
-    shot_opening: float = 0.01  # rad of room from which it shoots,
-    shot_lead: float = -0.29  # above this lead
-    shot_range: float = 3.5  # and within this many m of the goal,
-    guarded_shot_range: float = 2.57  # or this many if a keeper is ready to dive
-    shot_loyalty: float = 0.04  # rad less for a shot that it has begun
-    tap_in_range: float = 0.86  # m within which it shoots in stride
-    pass_worth: float = 0.92  # m gained from which it passes,
-    hurried_pass_worth: float = 2.75  # and from which it does so in a hurry
-    pass_loyalty: float = -0.08  # m less for a pass that it has begun
-    clear_range: float = 3.56  # m from the goal beyond which it kicks long,
-    clear_lead: float = 0.24  # above this lead
-    dribble_range: float = 2.18  # m from the goal within which it dribbles
-    keeper_out_range: float = 2.88  # the depth beyond which the keeper of a pair comes out to narrow the angle,
-    keeper_out_lead: float = 0.18  # less this many m for each second of lead
-    join_range: float = 2.89  # the same for joining the attack
-    join_lead: float = 1.1
-    join_loyalty: float = -1.12  # m less for each half pitch that it has come up
-    forward_range: float = 1.11  # the depth beyond which the foremost robot stays up, whoever has the ball
-    support_lead: float = -2.29  # below this lead supporters fall back
+    hurry_lead: float = 6.06  # below this lead it is in a hurry
+    turning_time: float = 0.15  # s more of lead for a kick, if it is right behind the ball
+    shot_opening: float = 0.03  # rad of room from which it shoots,
+    shot_lead: float = -0.47  # above this lead
+    shot_range: float = 3.52  # and within this many m of the goal,
+    guarded_shot_range: float = 2.44  # or this many if a keeper is ready to dive
+    shot_loyalty: float = 0.05  # rad less for a shot that it has begun
+    tap_in_range: float = 0.87  # m within which it shoots in stride
+    pass_worth: float = 0.89  # m gained from which it passes,
+    hurried_pass_worth: float = 2.5  # and from which it does so in a hurry
+    pass_loyalty: float = 0.04  # m less for a pass that it has begun
+    clear_range: float = 3.87  # m from the goal beyond which it kicks long,
+    clear_lead: float = 0.85  # above this lead
+    dribble_range: float = 2.48  # m from the goal within which it dribbles
+    keeper_out_range: float = 3.15  # the depth beyond which the keeper of a pair comes out to narrow the angle,
+    keeper_out_lead: float = 0.12  # less this many m for each second of lead
+    join_range: float = 3.14  # the same for joining the attack
+    join_lead: float = 1.01
+    join_loyalty: float = -1.6  # m less for each half pitch that it has come up
+    forward_range: float = 0.66  # the depth beyond which the foremost robot stays up, whoever has the ball
+    support_lead: float = -0.67  # below this lead supporters fall back
     defender_out_range: float = 2.07  # the depth beyond which the defender of a trio supports
 
 
