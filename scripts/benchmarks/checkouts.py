@@ -1,7 +1,8 @@
 """Our rates in this checkout beside those in another.
 
 Each checkout has a process that runs this file on that checkout's own package and benchmarks, so their layouts may
-differ. The two take turns, and each counts its own CPU time.
+differ, and this file imports nothing from its own. The two take turns,
+and each counts its own CPU time.
 """
 
 import json
@@ -9,12 +10,21 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from benchmarks.race import ROUNDS
+from numba.core.event import install_recorder
+
+ROUNDS = 8
+
+
+def piece(work: Iterator[float], clock: Callable[[], float]) -> tuple[float, float]:
+    """How much the next piece of `work` did, and in what time. One in which a kernel was compiled does not count."""
+    with install_recorder("numba:compile") as compiled:
+        start, done, end = clock(), next(work), clock()
+    return (0.0, 0.0) if compiled.buffer else (done, end - start)
 
 
 def compare(checkouts: Sequence[Path], sections: Sequence[str], seconds: float) -> Iterator[tuple[str, list[float]]]:
@@ -58,9 +68,8 @@ def _serve(sections: Sequence[str]) -> None:
             next(works[title])  # imports, compiles and warms the caches
         done, spent = totals.get(title, (0.0, 0.0))
         while spent < seconds:
-            start = time.process_time()
-            done += next(works[title])
-            spent += time.process_time() - start
+            more, taken = piece(works[title], time.process_time)
+            done, spent = done + more, spent + taken
         totals[title] = done, spent
         print(done / spent, file=answers, flush=True)
 

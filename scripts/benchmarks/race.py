@@ -4,9 +4,9 @@ import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
-Work = Iterator[float]  # each `next` does a little, and says how much in the race's unit
+from benchmarks.checkouts import ROUNDS, piece
 
-ROUNDS = 8
+Work = Iterator[float]  # each `next` does a little, and says how much in the race's unit
 
 
 class Rival(NamedTuple):
@@ -33,9 +33,8 @@ def run(race: Race, seconds: float) -> list[float | None]:
     for turn in range(1, ROUNDS + 1):
         for work in present:
             while spent[work] < seconds * turn / ROUNDS:
-                start = clock()
-                done[work] += next(work)
-                spent[work] += clock() - start
+                more, taken = piece(work, clock)
+                done[work], spent[work] = done[work] + more, spent[work] + taken
     return [done[work] / spent[work] if work else None for work in works]
 
 

@@ -4,6 +4,7 @@ import importlib
 from itertools import count, islice, repeat
 from pathlib import Path
 
+import numba
 import pytest
 
 from robosoccer.engines.bullet.client import pybullet
@@ -58,9 +59,8 @@ SECTIONS = dict(planar=lambda: [SimpleNamespace(title=title, ours=work()) for ti
 
 def test_each_checkout_is_timed_on_its_own_code(part, tmp_path):
     for name, cost, titles in (("new", 0.25, ["added", "shared"]), ("old", 0.5, ["shared"])):
-        (scripts := tmp_path / name / "scripts" / "benchmarks").mkdir(parents=True)
-        (scripts / "race.py").write_text("ROUNDS = 8")
-        scripts.with_name("benchmark.py").write_text(STAGED.format(cost=cost, titles=titles))
+        (scripts := tmp_path / name / "scripts").mkdir(parents=True)
+        (scripts / "benchmark.py").write_text(STAGED.format(cost=cost, titles=titles))
     compared = part("checkouts").compare([tmp_path / "new", tmp_path / "old"], ["planar"], 4.0)
     assert list(compared) == [("shared", [4.0, 2.0])]
 
@@ -101,6 +101,12 @@ def test_stock_sb3_trains_with_as_many_updates_as_we_do(part, monkeypatch, tmp_p
     steps = next(learning.stock_training(config))
     run = learning.train(learning.load_config(config, {"train": {"steps": steps, "validation_episodes": 1}}), tmp_path)
     assert (models[0].num_timesteps, models[0]._n_updates) == (run.rows[-1].steps, run.rows[-1].updates)
+
+
+def test_a_piece_that_compiles_is_not_timed(part):
+    double = numba.njit(lambda x: 2 * x)
+    work, clock = map(double, [1, 2]), count().__next__
+    assert [part("checkouts").piece(work, clock) for _ in "12"] == [(0, 0), (4, 1)]
 
 
 def test_threads_race_by_the_wall_clock(part, monkeypatch):
