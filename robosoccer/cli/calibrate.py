@@ -27,6 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from robosoccer.core.progress import progress_bar
     from robosoccer.engines.fitting.comparison import DRILLS, compare_drills
+    from robosoccer.engines.fitting.fingerprint import differences, fingerprint
     from robosoccer.engines.fitting.fit import TRIALS, fit_planar
     from robosoccer.engines.planar.calibration import stored_calibration
     from robosoccer.evaluation.disagreement import compare_engines, gaps_table
@@ -52,6 +53,8 @@ def run(arguments: Namespace) -> None:
         print(f"Wrote {out}. A run uses it with --game.calibration {shlex.quote(str(out))}\n")
         file = str(out)
     fit, seeds = stored_calibration(file), range(_FIRST_SEED, _FIRST_SEED + arguments.episodes)
+    if stale := differences(fit.physics, fingerprint()):
+        print(f"The fit is stale: bullet has changed since, in its {', '.join(stale)}\n")
     with progress_bar("episodes", arguments.episodes, True) as advance:
         report = compare_engines(policy, policy.game.model_copy(update={"calibration": file}), seeds, advance)
     print(report)

@@ -11,7 +11,17 @@ from robosoccer.core.files import write_atomically
 from robosoccer.core.settings import SettingsT, checked
 
 # Of every stored format. A checkpoint has that of its run.
-VERSIONS = {"policy": 2, "recording": 2, "run": 2, "experiment": 2, "score": 2, "study": 2, "league": 1, "matches": 1}
+VERSIONS = {
+    "policy": 2,
+    "recording": 2,
+    "run": 2,
+    "experiment": 2,
+    "score": 2,
+    "study": 2,
+    "league": 1,
+    "matches": 1,
+    "calibration": 1,
+}
 
 
 def write_record(path: Path, kind: str, record: BaseModel) -> None:

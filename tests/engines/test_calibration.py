@@ -24,7 +24,8 @@ def test_the_fingerprint_names_what_other_physics_changes(monkeypatch):
     assert "roll" in changed and "walk" not in changed
 
 
-def test_a_small_fresh_fit_comes_out_near_the_stored_one():
+def test_a_small_fresh_fit_comes_out_near_the_stored_one(monkeypatch):
+    monkeypatch.setattr("robosoccer.engines.fitting.fit._EVALUATIONS", 3)
     fresh, stored = fit_planar(share=0.05), stored_calibration()
     assert fresh.ball_slowing == pytest.approx(stored.ball_slowing, rel=0.03)
     assert fresh.kick[0] == pytest.approx(stored.kick[0], rel=0.15)

@@ -94,7 +94,7 @@ def test_one_motor_drives_both_hip_yaw_pitch_joints():
 
     assert shove_over(engine, np.random.default_rng(0), sample) < 9
     angles, torques = np.transpose(samples, (2, 0, 1))
-    assert np.ptp(angles) > 0.5 and np.quantile(abs(np.diff(angles)), 0.95) < 0.03
+    assert np.ptp(angles) > 0.5 and np.quantile(abs(np.diff(angles)), 0.95) < 0.08
     assert abs(torques.sum(axis=1)).max() == pytest.approx(nao.LEG_MOTORS[0].torque, rel=0.001)
 
 

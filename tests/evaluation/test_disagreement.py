@@ -28,9 +28,10 @@ def test_the_report_is_quiet_for_the_fitted_twin_and_points_at_a_wrong_one(tmp_p
 
 def test_calibrate_can_report_without_refitting(capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert main(["calibrate", "--report-only", "--episodes", "1", "--trials", "1"]) == 0
+    (tmp_path / "old.fit").write_text(STICKY.model_copy(update={"physics": STICKY.physics | {"dive": 9.0}}).as_text())
+    assert main(["calibrate", "--report-only", "--calibration", "old.fit", "--episodes", "1", "--trials", "1"]) == 0
     out = capsys.readouterr().out
-    assert "walking: heading" in out and "dive, get-up" in out
+    assert "walking: heading" in out and "dive, get-up" in out and "has changed since, in its dive\n" in out
     assert not list(tmp_path.glob("*.json"))
 
 

@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 from robosoccer.core.arrays import Records
 from robosoccer.core.assets import asset
 from robosoccer.core.errors import RobosoccerError
-from robosoccer.core.records import checked_header
+from robosoccer.core.records import VERSIONS, checked_header
 from robosoccer.core.settings import Settings, checked
 from robosoccer.engines import gait
 from robosoccer.engines.motions import CLIP_FRAMES, Clip, Lie
@@ -24,7 +24,7 @@ STEP_FEATURES, SPREAD_FEATURES = 22, 4  # see walk.describe_step
 # The clips are sampled at every tick, both ends included, and stored one after the other.
 FIRST_SAMPLE = np.cumsum([0, *(frames // gait.FRAMES_PER_TICK + 1 for frames in CLIP_FRAMES)])
 
-_VERSION = 1
+_VERSION = VERSIONS["calibration"]
 _SAMPLES = int(FIRST_SAMPLE[-1])
 _SHAPES = {
     "slip": (3, STEP_FEATURES),

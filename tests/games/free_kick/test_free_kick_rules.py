@@ -138,7 +138,10 @@ def test_robots_ordered_into_each_other_stay_upright(stage):
 def test_the_referee_stands_up_a_robot_that_gave_up_after_the_delay_and_clear_of_the_ball(stage):
     game = stage(ball=(1.3, 2), settings={"get_up_time": 1.5})
     robot = game.state.robots[0, 0]
-    topple(robot, game.game.match.engine.strides[0, 0], Lie.BACK.value)
+    engine = game.game.match.engine
+    topple(robot, engine.strides[0, 0], Lie.BACK.value)
+    if game.game.match.engine_name == "bullet":
+        engine.simulations[0].shove(0, -1 + 0j, 0.0)
     robot["failed_tries"] = MAX_TRIES
     assert game.step().falls[0] == 1
     assert game.game.snapshot(0).activities[0] == "fallen"
