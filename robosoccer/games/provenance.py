@@ -34,8 +34,11 @@ class _Probe(NamedTuple):
     strays: int = 0  # episodes that may differ by more
 
 
-# Contacts magnify any rounding to a millimetre, and now and then that decides a footstep.
-_PROBES = {"bullet": _Probe(episodes=3, decisions=4, slack=0.025, strays=1)}
+_PROBES = {
+    # Contacts magnify any rounding to a millimetre, and now and then that decides a footstep.
+    "bullet": _Probe(episodes=3, decisions=4, slack=0.025, strays=1),
+    "planar": _Probe(strays=1),  # rounding settles a script's choice between two things that are equally good
+}
 
 
 class Provenance(Settings):
