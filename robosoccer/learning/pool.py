@@ -21,7 +21,7 @@ from robosoccer.policies.wiring import Wiring
 
 ITSELF = ""  # as an opponent's name. A past version's is "@" and the step at which it was taken
 _MEMORY = 0.5  # the share of the old score that a round against an opponent leaves
-_FLOOR = 0.1  # of the weights: an opponent that is always beaten is still met now and then
+_FLOOR = 0.02  # of the weights: an opponent that is always beaten is still met now and then
 
 
 @dataclass
@@ -48,10 +48,9 @@ class Pool:
         variant = int(self._rng.integers(len(self._variants))) if len(self._variants) > 1 else 0
         if group < self._settings.mirror_groups or not self._scores:
             return Round(ITSELF, variant)
-        weights = (1.0 - np.clip(list(self._scores.values()), 0.0, 1.0)) ** 2 + _FLOOR**2
-        # The fixed teams count together as much as all past versions do, however many of those there are.
-        past = np.array([name in self._past for name in self._scores])
-        weights /= np.where(past, past.sum(), (~past).sum())
+        weights = 1.0 - np.clip(list(self._scores.values()), 0.0, 1.0) + _FLOOR
+        # All past versions together count as one fixed team, however many there are.
+        weights[[name in self._past for name in self._scores]] /= max(len(self._past), 1)
         return Round(list(self._scores)[self._rng.choice(len(weights), p=weights / weights.sum())], variant)
 
     def game(self, group: int) -> Game:

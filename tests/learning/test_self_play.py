@@ -76,7 +76,7 @@ def test_opponents_that_it_loses_to_are_met_most_and_none_is_dropped(training):
         met[pool.rounds[1].opponent] += 1
         pool.note(1, [teams[pool.rounds[1].opponent]], GOAL_SHARE)
         pool.move_on(1, worlds=1)
-    assert met["soccer/roles"] > 3 * met["soccer/chasers"] > 6 * met["soccer/idle"] > 0
+    assert met["soccer/roles"] > 2 * met["soccer/chasers"] > 10 * met["soccer/idle"] > 0
     assert pool.rounds[0].opponent == ITSELF
 
 
