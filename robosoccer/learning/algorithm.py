@@ -79,6 +79,8 @@ class Algorithm:
 
     horizon = 1  # decisions in every world between two calls of `learn`
     needs_state = False
+    # If false, `next_inputs` and `next_states` may be left unfilled where the agent's next transition holds the same.
+    needs_every_next = True
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup

@@ -15,7 +15,7 @@ from robosoccer.core.arrays import Bools, Floats, Ints
 from robosoccer.games.game import Game, Turn
 from robosoccer.games.play import Episode, Policy, finished_episode
 from robosoccer.learning.algorithm import Decisions, Transitions, pick
-from robosoccer.policies.wiring import Agents, Outputs
+from robosoccer.policies.wiring import Agents, Outputs, put
 
 SCORING_TERM = "goal"  # the reward term that is left when the shaping has faded
 
@@ -73,8 +73,13 @@ class Collector:
             self.agents.wiring, waiting, pick(self.agents.inputs, waiting), pick(self._masks, waiting), blank, rng
         )
 
-    def step(self, outputs: Outputs, log_probs: Floats | float = 0.0) -> tuple[Transitions, Endings]:
-        """Play every running world to its next decision or its end, and return the transitions that this closes."""
+    def step(
+        self, outputs: Outputs, log_probs: Floats | float = 0.0, with_next: bool = True
+    ) -> tuple[Transitions, Endings]:
+        """Play every running world to its next decision or its end, and return the transitions that this closes.
+
+        Unless `with_next`, what they lead to is left out if no episode ends.
+        """
         agents, acting = self.agents, self.waiting
         self._open[acting], self._outputs[acting], self._rewards[acting] = True, outputs, 0.0
         self._log_probs[acting] = log_probs
@@ -93,19 +98,19 @@ class Collector:
         self._open[closing] = False
         inputs, masks, states = (pick(seen, closing) for seen in (agents.inputs, self._masks, self._states))
         self._show(turn, np.flatnonzero(arrived))
-        worlds = self._world_of[closing]
+        worlds, with_next = self._world_of[closing], with_next or over.any()
         transitions = Transitions(
             agents=closing,
             inputs=inputs,
             outputs=self._outputs[closing],
             rewards=self._rewards[closing],
-            next_inputs=pick(agents.inputs, closing),
+            next_inputs=pick(agents.inputs if with_next else None, closing),
             terminal=turn.terminated[worlds],
             last=over[worlds],
             log_probs=self._log_probs[closing],
             masks=masks,
             states=states,
-            next_states=pick(self._states, closing),
+            next_states=pick(self._states if with_next else None, closing),
             advice=self._advice[closing] if self.teacher else None,
         )
         return transitions, self._finish(turn, over)
@@ -115,9 +120,9 @@ class Collector:
         if (masks := self.agents.masks(turn, shown)) is not None:
             if self._masks is None:
                 self._masks = np.ones((self.agents.count, masks.shape[1]), bool)
-            self._masks[shown] = masks
+            put(self._masks, shown, masks)
         if self._states is not None:
-            self._states[shown] = pick(self.game.global_state(), self._world_of[shown])
+            put(self._states, shown, pick(self.game.global_state(), self._world_of[shown]))
 
     def _earned(self, turn: Turn) -> Floats:
         rewards = self.agents.rewards(turn)

@@ -28,11 +28,11 @@ class _Tape:
 
     def __init__(self) -> None:
         self._memory: dict[int, NDArray[np.uint8]] = {}
-        self._columns: list[NDArray[Any] | None] = []
-        self._rows = 0
+        self.rewind()
 
     def rewind(self) -> None:
-        self._columns, self._rows = [], 0
+        self._columns: list[NDArray[Any] | None] = [None] * len(Transitions._fields)
+        self._rows = 0
 
     def _column(self, index: int, like: NDArray[Any], rows: int) -> NDArray[Any]:
         size = rows * like.itemsize * math.prod(like.shape[1:])
@@ -41,13 +41,11 @@ class _Tape:
         return self._memory[index][:size].view(like.dtype).reshape(rows, *like.shape[1:])
 
     def append(self, part: Transitions, most: int) -> None:
-        if not self._columns:
-            self._columns = [
-                None if like is None else self._column(index, like, most) for index, like in enumerate(part)
-            ]
-        for column, values in zip(self._columns, part, strict=True):
-            if column is not None:
-                column[self._rows : self._rows + len(part.agents)] = values
+        for index, values in enumerate(part):
+            if values is not None:
+                if (column := self._columns[index]) is None:
+                    column = self._columns[index] = self._column(index, values, most)
+                column[self._rows : self._rows + len(values)] = values
         self._rows += len(part.agents)
 
     def transitions(self) -> Transitions:
@@ -97,9 +95,10 @@ class Group:
                 break
             steps += int(np.count_nonzero(collector.running))
             asked = collector.decisions(self.rng)
-            transitions, ended = collector.step(
-                _checked(algorithm.act(asked), asked.wiring, len(asked.agents)), asked.log_probs
-            )
+            outputs = _checked(algorithm.act(asked), asked.wiring, len(asked.agents))
+            # Where players take turns, any transition may be its agent's last of the rollout.
+            with_next = algorithm.needs_every_next or asked.wiring.turn_based or decision == decisions - 1
+            transitions, ended = collector.step(outputs, asked.log_probs, with_next)
             self._tape.append(transitions, algorithm.horizon * collector.agents.count)
             endings.append(ended)
         return Played(Rollout(collector.agents.wiring, self._tape.transitions()) if steps else None, steps, endings)

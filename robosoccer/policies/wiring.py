@@ -142,6 +142,11 @@ def wire(game: Game, team: TeamSettings, discrete: bool) -> Wiring:
     )
 
 
+def put(array: NDArray[Any], rows: Ints, values: NDArray[Any]) -> None:
+    """`array[rows] = values` for rising `rows`. They are often all there are, and a plain copy is far quicker."""
+    array[slice(None) if len(rows) == len(array) else rows] = values
+
+
 class Agents:
     """The agents of a batch of worlds, with what each saw last. Agent s of world w is `w * wiring.agents + s`."""
 
@@ -176,7 +181,7 @@ class Agents:
             fresh = self._fresh.reshape(-1)
             inputs = with_history(view, self.inputs[agents, : -view.shape[1]], fresh[agents], depth)
             fresh[agents] = False
-        self.inputs[agents] = inputs
+        put(self.inputs, agents, inputs)
         return inputs
 
     def _view(self, turn: Turn, agents: Ints) -> Floats:
@@ -211,7 +216,7 @@ class Agents:
         wiring = self.wiring
         parts = turned_back(wiring.game_actions(outputs), self.features, self._mirrored[agents], self._swapped[agents])
         actions = np.zeros((self.count, wiring.players // wiring.agents, *parts.shape[2:]), parts.dtype)
-        actions[agents] = parts  # a joint agent in a turn-based game speaks for whoever has the ball
+        put(actions, agents, parts)  # a joint agent in a turn-based game speaks for whoever has the ball
         return actions.reshape(self._worlds, wiring.players, *parts.shape[2:])
 
     def outputs(self, agents: Ints, actions: Actions) -> Outputs:

@@ -74,6 +74,8 @@ def _shuffled(count: int, run: int, rng: np.random.Generator) -> Ints:
 
 
 class PPO(Algorithm):
+    needs_every_next = False
+
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         settings, wiring = setup.config.learner, setup.wiring
