@@ -18,7 +18,7 @@ from robosoccer.policies.learned import LearnedPolicy
 def export_onnx(policy: str | Path | Policy, path: str | Path, *, game: Mapping[str, Any] = {}) -> Path:
     """Write a learned policy as one graph, for its own game with the changes in `game`, such as another team size."""
     if not find_spec("ndonnx"):
-        raise RobosoccerError('exporting needs the onnx extra: pip install "robosoccer[onnx]"')
+        raise RobosoccerError('exporting needs the onnx extra: pip install ".[onnx]"')
     require_ours(path := user_path(path))
     team = load_policy(policy) if isinstance(policy, str | Path) else policy
     if not isinstance(team, LearnedPolicy):

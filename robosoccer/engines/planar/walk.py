@@ -58,7 +58,7 @@ def _slip(axis: int, travel: Record, fit: Record, streams: Ints, world: int) -> 
         mean += fit.slip[axis, i] * travel.features[i]
     for i in range(SPREAD_FEATURES):
         spread += fit.slip_spread[axis, i] * abs(travel.features[i])
-    return mean + spread * bell(streams, world) if spread > 0 else mean
+    return mean + spread * bell(streams, world) if spread > 1e-9 else mean  # rounding must not decide a draw
 
 
 @leaf
