@@ -55,15 +55,16 @@ def _algorithm_class(config: Config) -> Any:
 def _adopted(init: LearnedPolicy, wiring: Wiring) -> Wiring:
     """The wiring that `init`'s networks expect, if the team can take them over. A shared one can start several."""
     theirs, team = init.wiring, wiring.team
-    kinds = ("ddpg, td3 or sac", "dqn")
+    kinds = ("ddpg, td3 or sac, or ppo without macros", "dqn, or ppo with macros")
     for setting, stored, asked in (
         ("team.wrapper", theirs.team.wrapper, team.wrapper),
         ("team.features", theirs.team.features, team.features),
         ("team.meta_state", theirs.team.meta_state, team.meta_state),
-        ("learner.algorithm", kinds[theirs.choices > 0], kinds[wiring.choices > 0]),
     ):
         if stored != asked:
             raise RobosoccerError(f"it needs {setting} {stored}, not {asked}")
+    if (theirs.choices > 0) != (wiring.choices > 0):
+        raise RobosoccerError(f"it needs learner.algorithm {kinds[theirs.choices > 0]}")
     if theirs.models > wiring.models:
         raise RobosoccerError("it needs team.shared false, not true")
     return wiring.model_copy(update={"macros": theirs.macros, "field_size": theirs.field_size})

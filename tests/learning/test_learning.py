@@ -24,22 +24,41 @@ def test_a_short_run_keeps_the_ball_longer_than_random_and_untrained_keepers(tmp
     assert possession.pop(tmp_path / "trained") > 1.25 * max(possession.values())
 
 
-@pytest.mark.parametrize(("preset", "steps"), [("free-kick/joint", 150_000), ("free-kick/mappo", 300_000)])
-def test_a_short_run_learns_to_score_past_the_keeper(tmp_path, preset, steps):
-    sizes = {"steps": steps, "worlds": 128, "validate_every": steps // 3, "validation_episodes": 50}
-    train(load_config(preset, {"game.defender": False, "train": sizes}), tmp_path)
+@pytest.fixture(scope="module", params=[("joint", 150_000), ("mappo", 300_000)], ids=["ddpg", "ppo"])
+def short_run(request, tmp_path_factory):
+    preset, steps = request.param
+    sizes = {"steps": steps, "worlds": 128, "validate_every": steps // 3, "validation_episodes": 200}
+    config = load_config(f"free-kick/{preset}", {"game.defender": False, "train": sizes})
+    return train(config, tmp_path_factory.mktemp("run"))
+
+
+def test_a_short_run_learns_to_score_past_the_keeper(short_run):
     game = make_game("free-kick", "planar", 200, defender=False)
     random, trained = (
         [episode.outcome for episode in play(game, load_policy(name), range(200))].count("goal")
-        for name in ("free-kick/random", tmp_path)
+        for name in ("free-kick/random", short_run.folder)
     )
     assert random < 30 and trained > 100
+
+
+def assert_fine_tunes_gently(config, policy, out):
+    sizes = {"validate_every": config.train.steps // 4, "validation_episodes": 200, "keep": "last", "final_rate": 1}
+    first, *later = train(load_config(config, {"train": sizes}), out, init=policy).rows
+    assert min(row.validation_score for row in later) > 0.85 * first.validation_score
+    assert (load_policy(out).arrays["0.0.weight"] != load_policy(policy).arrays["0.0.weight"]).any()
+
+
+def test_fine_tuning_moves_a_runs_team_and_keeps_its_skill(short_run, tmp_path):
+    config = load_config(
+        short_run.config, {"train.steps": short_run.config.train.steps // 2, "learner.critic_warmup": 60}
+    )
+    assert_fine_tunes_gently(config, short_run.folder, tmp_path)
 
 
 @pytest.mark.parametrize(
     ("preset", "policy", "changes"),
     [
-        ("free-kick/joint", "free-kick/joint", {"train.steps": 100_000, "train.final_rate": 1}),
+        ("free-kick/joint", "free-kick/joint", {"train.steps": 100_000}),
         ("free-kick/independent", "free-kick/independent", {"train.steps": 60_000, "learner.algorithm": "td3"}),
         (
             "free-kick/joint",
@@ -51,10 +70,7 @@ def test_a_short_run_learns_to_score_past_the_keeper(tmp_path, preset, steps):
     ids=["ddpg", "td3", "sac", "dqn"],
 )
 def test_fine_tuning_moves_a_built_in_team_and_keeps_its_skill(tmp_path, preset, policy, changes):
-    sizes = {"validate_every": changes["train.steps"] // 4, "validation_episodes": 200, "keep": "last"}
-    first, *later = train(load_config(load_config(preset, changes), {"train": sizes}), tmp_path, init=policy).rows
-    assert min(row.validation_score for row in later) > 0.85 * first.validation_score
-    assert (load_policy(tmp_path).arrays["0.0.weight"] != load_policy(policy).arrays["0.0.weight"]).any()
+    assert_fine_tunes_gently(load_config(preset, changes), policy, tmp_path)
 
 
 def test_the_manuals_own_algorithm_learns_and_resumes_exactly(tmp_path, monkeypatch):

@@ -67,7 +67,9 @@ def advantages(ppo, rollout):
 
 def arrays(ppo):
     layers = ppo.actors[0].layers()[0] + ppo.critics[0].layers()[0]
-    return [array for layer in layers for array in layer] + [row for row in ppo.log_spreads.detach().numpy() if len(row)]
+    return [array for layer in layers for array in layer] + [
+        row for row in ppo.log_spreads.detach().numpy() if len(row)
+    ]
 
 
 def sb3_twin(ppo, worlds):
