@@ -30,7 +30,7 @@ def shove_over(
         on_frame()
 
     engine.place(one, one, Placement(np.array([[pose]]), np.array([OUT_OF_THE_WAY])))
-    command.walk[0, 0], wait = rng.uniform(-1, 1, 3) * TOP_SPEEDS, rng.integers(5, 10)
+    command.walk[0, 0], wait = rng.uniform(-1, 1, 3) * TOP_SPEEDS, int(rng.integers(5, 10))
     while not is_down(robot):
         if (wait := wait - 1) < 0:
             engine.simulations[0].shove(0, rng.uniform(0.4, 1.0) * np.exp(2j * np.pi * rng.random()), rng.normal())

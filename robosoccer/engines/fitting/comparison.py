@@ -10,10 +10,9 @@ from robosoccer.core.arrays import Floats
 from robosoccer.core.state import TICK, Motion
 from robosoccer.engines.bullet.engine import BulletEngine
 from robosoccer.engines.fitting import drills
-from robosoccer.engines.fitting.drills import Trace, run_drill, run_one_by_one
-from robosoccer.engines.fitting.fit import resting_places
+from robosoccer.engines.fitting.drills import Trace, run_one_by_one
+from robosoccer.engines.fitting.fit import resting_places, run_on_twin
 from robosoccer.engines.planar.calibration import Calibration
-from robosoccer.engines.planar.engine import PlanarEngine
 
 
 class Gap(NamedTuple):
@@ -30,7 +29,7 @@ def summarised(situation: str, unit: str, to_bullet: Floats, by_chance: Floats, 
     """From the gaps [cases] of both kinds, and a label for each case."""
     ours, chance = ((float(np.median(gaps)), float(np.quantile(gaps, 0.9))) for gaps in (to_bullet, by_chance))
     ratio = to_bullet.mean() / by_chance.mean() if by_chance.any() else np.inf if to_bullet.any() else 1.0
-    return Gap(situation, unit, len(labels), ours, chance, float(ratio), labels[to_bullet.argmax()])
+    return Gap(situation, unit, len(labels), ours, chance, float(ratio), labels[int(to_bullet.argmax())])
 
 
 def _places(trace: Trace) -> np.ndarray:
@@ -67,11 +66,9 @@ def compare_drills(fit: Calibration, trials: int, on_trial: Callable[[], None] =
     gaps = []
     for name, (stage, measures) in DRILLS.items():
         drill = stage(np.random.default_rng(1), trials)
-        robots, goals = drill.orders.shape[1], (drills.GOAL_LINE,)
-        with closing(BulletEngine(1, robots, goals)) as engine:
+        with closing(BulletEngine(1, drill.orders.shape[1], (drills.GOAL_LINE,))) as engine:
             truth = run_one_by_one(drill, engine, on_trial)
-        twin = PlanarEngine(trials, robots, goals, fit)
-        twins = [run_drill(drill, twin, repeat * trials) for repeat in range(_REPEATS)]
+        twins = [run_on_twin(drill, fit, repeat * trials) for repeat in range(_REPEATS)]
         labels = [f"trial {trial}" for trial in range(trials)]
         for what, unit, measure in measures:
             runs = np.array([measure(trace) for trace in twins])

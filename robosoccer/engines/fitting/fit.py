@@ -58,6 +58,11 @@ _WEAKEST_KICK = 0.2  # m/s
 _SKID_TICKS = 4  # after a kick, before the ball surely rolls
 
 
+def run_on_twin(drill: Drill, fit: Calibration, first_seed: int = 0) -> Trace:
+    trials, robots = drill.orders.shape
+    return run_drill(drill, PlanarEngine(trials, robots, (drills.GOAL_LINE,), fit), first_seed)
+
+
 def _strikes(drill: Drill, trace: Trace) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
     """For each clean kick the range asked for, and the ball's velocity before and after; and the ball's slowing.
 
@@ -113,8 +118,7 @@ def _aim_errors(drill: Drill, trace: Trace) -> np.ndarray:
 
 def _aimed(fit: Calibration, name: str, drill: Drill, truth: Trace) -> Calibration:
     """The twin's slipping steps spoil a kick's aim already, so only the rest of the error is added to it."""
-    engine = PlanarEngine(*drill.orders.shape, (drills.GOAL_LINE,), fit)
-    real, twin = _aim_errors(drill, truth), _aim_errors(drill, run_drill(drill, engine))
+    real, twin = _aim_errors(drill, truth), _aim_errors(drill, run_on_twin(drill, fit))
     return fit.model_copy(update={name: (real.mean() - twin.mean(), max(real.var() - twin.var(), 0.0) ** 0.5)})
 
 
@@ -149,8 +153,7 @@ def _tuned(
     def energy_distance(values: np.ndarray) -> float:
         total = 0.0
         for drill, truth in zip(repeated, truths, strict=True):
-            engine = PlanarEngine(*drill.orders.shape, (drills.GOAL_LINE,), changed(values))
-            runs = outcome(run_drill(drill, engine)).reshape(_REPEATS, *truth.shape)
+            runs = outcome(run_on_twin(drill, changed(values))).reshape(_REPEATS, *truth.shape)
             total += 2 * abs(runs - truth).mean() - abs(runs - np.roll(runs, 1, axis=0)).mean()
         return total
 
