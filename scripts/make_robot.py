@@ -1,6 +1,6 @@
 """Write assets/robot/nao.urdf, the robot that PyBullet simulates, from the figures in robosoccer.core.nao.
 
-It has collision shapes only; scripts/make_looks.py makes what is drawn. Run `robosoccer calibrate` after a change.
+It has collision shapes only; scripts/make_looks.py makes what is drawn. Refit the twin after a change.
 """
 
 from collections.abc import Iterable, Iterator

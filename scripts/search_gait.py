@@ -1,7 +1,6 @@
 """Search the balance controller's numbers for a walk that neither falls nor slips. Needs `pip install cma`.
 
-It takes about 6 CPU minutes. Put what it prints in robosoccer/engines/bullet/tuning.py, then run
-`robosoccer calibrate`.
+It takes about 6 CPU minutes. Put what it prints in robosoccer/engines/bullet/tuning.py, then refit the twin.
 """
 
 import cma

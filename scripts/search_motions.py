@@ -1,21 +1,22 @@
 """Search a whole-body motion's keyframes, starting from the stored ones. Needs `pip install cma`.
 
-    python scripts/search_motions.py get_up_front [GENERATIONS [BOOST]]      # or get_up_back, or rise
+    python scripts/search_motions.py get_up_front [GENERATIONS [BOOST]]      # or get_up_back, rise, block, dive
 
-It takes a few CPU minutes, and writes the result to assets/motions.json. Run `robosoccer calibrate` afterwards.
-Every try has another floor grip and motor strength, so what is found does not hang on one of them.
+It takes a few CPU minutes, or ten for a save, and writes the result to assets/motions.json. Refit the twin afterwards.
+Every generation has another start, and for getting up another floor grip and motor strength.
 If the stored motion fails, a BOOST of 1 doubles the HipYawPitch motor's torque, and fades as the search succeeds.
 """
 
 import json
 import sys
+from contextlib import closing
 from functools import partial
 
 import cma
 import numpy as np
 
 from robosoccer.core import nao
-from robosoccer.core.state import TICK
+from robosoccer.core.state import TICK, Motion
 from robosoccer.engines.bullet import simulation
 from robosoccer.engines.bullet.client import pybullet
 from robosoccer.engines.bullet.engine import BulletEngine
@@ -23,6 +24,8 @@ from robosoccer.engines.bullet.keyframes import MOTIONS_FILE, stored_motions, tr
 from robosoccer.engines.bullet.legs import reach
 from robosoccer.engines.bullet.tuning import TUNING
 from robosoccer.engines.fitting import drills
+from robosoccer.engines.fitting.fit import resting_places
+from robosoccer.engines.gait import FRAME
 from robosoccer.engines.motions import CLIP_FRAMES, Clip
 
 POPULATION, STEP, SUCCESS = 20, 0.08, 0.7  # the last is the cost below which a robot has stood up
@@ -30,16 +33,21 @@ STARTS = 8  # a generation is judged on the one of these that the search finds h
 STANDING = np.zeros(12)
 for leg, side in ((STANDING[:6], 1.0), (STANDING[6:], -1.0)):
     reach(leg, side, complex(-TUNING.torso_lead), nao.ANKLE_HEIGHT - TUNING.hip_height, 0.0)
-LOWEST, HIGHEST = np.transpose([(0.08, 1.2), *(motor.limits for motor in nao.LEG_MOTORS)])
-SCALES = np.array([0.4, 1, 1, 1, 1, 1, 1])  # of a keyframe's seconds and angles
+LOWEST, HIGHEST = np.transpose([(0.08, 1.2), *(motor.limits for motor in nao.LEG_MOTORS * 2)])
 SETTLING = 0.16  # s at the end of a clip in which the robot only stands
 TORQUES = np.array(simulation.TORQUES)
+SAVES, SHOTS = {Clip.BLOCK: drills.blocks, Clip.DIVE: drills.dives}, 6
 
 
 def keyframes_at(point: np.ndarray, start: list, clip: Clip) -> list:
-    """The last keyframe is the standing posture, and takes whatever time is left."""
-    keyframes = np.clip(start[:-1] + SCALES * point.reshape(-1, 7), LOWEST, HIGHEST)
-    seconds = CLIP_FRAMES[clip] * simulation.FRAME - SETTLING
+    """Except in a save, the last keyframe is the standing posture, and takes whatever time is left."""
+    posed = np.array(start if clip in SAVES else start[:-1])
+    width = posed.shape[1]
+    keyframes = np.clip(posed + point.reshape(posed.shape) * [0.4, *[1] * (width - 1)], LOWEST[:width], HIGHEST[:width])
+    keyframes[:, 7:8] = keyframes[:, 1:2] if width > 7 else 0  # the legs share their HipYawPitch
+    if clip in SAVES:
+        return keyframes.round(2).tolist()
+    seconds = CLIP_FRAMES[clip] * FRAME - SETTLING
     keyframes[:, 0] *= min((seconds - 0.4) / keyframes[:, 0].sum(), 1.0)
     return [*keyframes.round(2).tolist(), [round(seconds - keyframes[:, 0].sum(), 2)]]
 
@@ -55,17 +63,15 @@ def play(world: simulation.Simulation, targets: np.ndarray, track: np.void, fram
     return sensed[:, 0]
 
 
-def cost(tracks: np.ndarray, clip: Clip, seed: int, boost: float = 0.0) -> float:
+def cost_of_rising(motions: dict, clip: Clip, seed: int, boost: float) -> float:
     """About 0 for a robot that ends upright and calm. One that falls gets credit for how near it came."""
-    rng, engine = np.random.default_rng(seed), BulletEngine(1, 1, ())
+    rng, engine, tracks = np.random.default_rng(seed), BulletEngine(1, 1, ()), tracks_of(motions, STANDING)
     simulation.TORQUES[:] = TORQUES * rng.uniform(0.92, 1.0)
     simulation.TORQUES[0] = simulation.TORQUES[6] = simulation.TORQUES[0] * (1 + boost)
     drill = drills.blocks(rng, 1)  # it ends as the block does, or at once
     drills.run_drill(drill._replace(seconds=(drill.cues[0] + 8) * TICK if clip == Clip.RISE else TICK), engine)
-    world, targets = (
-        engine.simulations[0],
-        tracks[Clip.HOLD]["targets"][0, 0].copy() if clip == Clip.RISE else STANDING.copy(),
-    )
+    world = engine.simulations[0]
+    targets = (tracks[Clip.HOLD]["targets"][0, 0] if clip == Clip.RISE else STANDING).copy()
     world.let_sleep(0, False)
     pybullet.changeDynamics(0, -1, lateralFriction=rng.uniform(0.85, 1.15), physicsClientId=world.client)
     if clip != Clip.RISE:
@@ -79,14 +85,24 @@ def cost(tracks: np.ndarray, clip: Clip, seed: int, boost: float = 0.0) -> float
     return tilt[-60:].mean() + tilt[-10:].mean() + 3 * (0.37 - sensed[-60:, 2].mean()) + 0.2 * min(spin[-20:].mean(), 1)
 
 
+def cost_of_saving(motions: dict, clip: Clip, seed: int) -> float:
+    """The share of shots that get past, and twice the share of saves that end in a fall."""
+    with closing(BulletEngine(1, 1, (), motions=motions)) as engine:
+        trace = drills.run_one_by_one(SAVES[clip](np.random.default_rng(seed), SHOTS), engine)
+    return (resting_places(trace).real < -0.4).mean() + 2 * (trace.robots["motion"] == Motion.FALLEN).any(axis=1).mean()
+
+
 def main(name: str, generations: int = 60, boost: float = 0.0) -> None:
     clip, stored = Clip[name.upper()], stored_motions()
     start = stored[name]
     options = {"popsize": POPULATION, "seed": 1, "verbose": -9}
-    search = cma.CMAEvolutionStrategy(np.zeros(7 * (len(start) - 1)), STEP, options)
+    search = cma.CMAEvolutionStrategy(
+        np.zeros(sum(len(keyframe) for keyframe in start if len(keyframe) > 1)), STEP, options
+    )
 
     def cost_at(point: np.ndarray, seed: int) -> float:
-        return cost(tracks_of({**stored, name: keyframes_at(point, start, clip)}, STANDING), clip, seed, boost)
+        motions = {**stored, name: keyframes_at(point, start, clip)}
+        return cost_of_saving(motions, clip, seed) if clip in SAVES else cost_of_rising(motions, clip, seed, boost)
 
     for generation in range(generations):
         seeds = range(STARTS * generation, STARTS * (generation + 1))
