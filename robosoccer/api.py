@@ -1,7 +1,6 @@
 """`train` and `watch` as the commands and `robosoccer.NAME` offer them. The other commands need no such layer."""
 
 from collections.abc import Callable, Mapping
-from copy import deepcopy
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -13,7 +12,7 @@ from robosoccer.core.interrupts import Interrupts
 from robosoccer.core.settings import checked, overridden
 from robosoccer.games.game import Game
 from robosoccer.games.play import Episode, Policy
-from robosoccer.games.registry import changed_settings, engine_for, settings_table
+from robosoccer.games.registry import engine_for
 from robosoccer.games.settings import GameSettings, without_plugins
 from robosoccer.learning.config import Config, load_config
 from robosoccer.learning.metrics import MetricsRow
@@ -129,19 +128,18 @@ def _game_to_watch(
     policy: Policy, game: Any, against: str | Path | Policy | None, engine: str | None
 ) -> "tuple[Callable[[], Game], Callable[[Game], Recording]]":
     """How to open the game, and how to begin its recording once it is open."""
-    from robosoccer.evaluation.evaluate import name_of, settings_for, trained_with
+    from robosoccer.evaluation.matchup import described, name_of, opponent_object, settings_for
     from robosoccer.games.catalog import make_game
     from robosoccer.viewer.lineup import Lineup
     from robosoccer.viewer.recording.takes import Recording
 
     settings = settings_for(policy, game, against)
-    opponent = None if isinstance(against, str | Path) else deepcopy(policy) if against is policy else against
+    opponent = opponent_object(policy, against)
 
     def begin(opened: Game) -> Recording:
-        named = {"against": name_of(opponent)} if opponent else {}
-        table, changed = settings_table(opened.settings) | named, changed_settings(opened.settings) | named
+        table, changed, trained = described(policy, opened.settings, opponent)
         lineup, other = Lineup.of(opened.spec), table.get("opponents") or table["against"]
         empty = Recording(without_plugins(table), opened.engine_name, name_of(policy), lineup, [], other, changed)
-        return empty._replace(trained_with=trained_with(policy, table), reward_terms=opened.spec.reward_terms)
+        return empty._replace(trained_with=trained, reward_terms=opened.spec.reward_terms)
 
     return partial(make_game, settings, engine_for(settings, engine), against=opponent), begin

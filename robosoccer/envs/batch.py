@@ -1,6 +1,5 @@
 """The batched environment: the sides that the caller plays, in many worlds at once. Every adapter is built on it."""
 
-import copy
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -243,8 +242,6 @@ def open_sides(
             return games
         if both:
             raise RobosoccerError(f"side='both' cannot be: one side of this {chosen.name} has its players already")
-    if isinstance(getattr(against, "game", None), GameSettings):
-        against = copy.deepcopy(against)  # a loaded policy keeps notes on one batch, and may be given to several
     one = make_game(chosen, engine, worlds, against=against)
     if not (entry := side_entry(one.settings)).learns:
         raise RobosoccerError(f"the {entry.name} have no actions to choose from; only a script can play them")

@@ -1,9 +1,7 @@
 """Scoring a policy. Nothing here imports torch or Optuna."""
 
-import copy
 import math
-import shlex
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -15,13 +13,13 @@ from threadpoolctl import threadpool_limits
 
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.progress import progress_bar
-from robosoccer.core.settings import overridden, plain_keys
+from robosoccer.evaluation.matchup import GameChanges, described, name_of, opponent_object, settings_for
 from robosoccer.evaluation.result import Evaluation
 from robosoccer.games.catalog import make_game
 from robosoccer.games.game import MAX_SEED, Game
 from robosoccer.games.play import Episode, Policy, play
 from robosoccer.games.provenance import UNKNOWN, policy_hash, provenance_of
-from robosoccer.games.registry import changed_settings, engine_for, game_settings, settings_table
+from robosoccer.games.registry import engine_for
 from robosoccer.games.settings import PLUGIN_KEYS, GameSettings
 from robosoccer.jobs.runner import MAX_WORKERS, check_count, job_runner
 from robosoccer.jobs.worker import Failure
@@ -34,8 +32,6 @@ BATCH_EPISODES = 256
 BATCH_WORLDS = 64
 _WORKERS_SHARE = 300  # s of time limits on bullet that repay a worker's start
 _USUAL_LIMIT = 60  # s; few episodes run to a longer one
-
-GameChanges = str | GameSettings | Mapping[str, Any] | None
 
 
 def evaluate(
@@ -63,11 +59,10 @@ def evaluate(
         check_count("workers", workers, 1, MAX_WORKERS)
     team = load_policy(policy) if isinstance(policy, str | Path) else policy
     settings = settings_for(team, game, against)
-    opponent = None if isinstance(against, str | Path) else copy.deepcopy(team) if against is team else against
     engine, seeds = engine_for(settings, engine), range(seed, seed + episodes)
     if workers is scheduler is None and all(isinstance(one, str | Path) for one in (policy, against or "")):
         workers = default_workers(settings, engine, episodes)
-    score = partial(evaluation_of, team, settings, engine, opponent=opponent)
+    score = partial(evaluation_of, team, settings, engine, opponent=opponent_object(team, against))
     with progress_bar("episodes", episodes, progress) as advance:
         if scheduler is None and (workers in (None, 1) or len(batches(seeds, engine, 2)) == 1):
             parts = [score(seeds, on_episode=lambda _: advance())]
@@ -95,58 +90,6 @@ def default_workers(settings: GameSettings, engine: str, episodes: int) -> int |
     cores = vars(numba.config)["NUMBA_NUM_THREADS"]  # those that this process may use, which in a worker is 1
     count = min(cores, int(seconds / _WORKERS_SHARE), MAX_WORKERS)
     return count if count > 1 else None
-
-
-def settings_for(policy: Policy, game: GameChanges, against: str | Path | Policy | None = None) -> GameSettings:
-    """The policy's own game settings, changed by `game`. An object in `against` leaves the opponent unnamed."""
-    own = getattr(policy, "game", None)
-    if isinstance(game, GameSettings):
-        table, changes = game.model_dump(), changed_settings(game)
-    else:
-        changes = {"name": game} if isinstance(game, str) else plain_keys(game or {})
-        same = isinstance(own, GameSettings) and str(changes.get("name", own.name)).lower() == own.name
-        if not same and "name" not in changes:
-            raise RobosoccerError('this policy does not say which game it plays; name one, as in game="free-kick"')
-        table = overridden(own.model_dump() if own and same else {}, changes)
-    settings = game_settings(table)
-    if against is not None:
-        named = game_settings(table | {"against": against if isinstance(against, str | Path) else ""})
-        if getattr(settings, "opponents", "") or (changes.get("against") and settings != named and game != own):
-            raise RobosoccerError("the opponent is given twice: by against, and by game.against or game.opponents")
-        settings = named
-    require_plugins_named(policy, {*changes, *["opponents"] * bool(against or changes.get("against"))})
-    return settings
-
-
-def require_plugins_named(policy: Policy, named: Container[str]) -> None:
-    """Refuse a policy that was made with the user's own opponents or task, unless those settings are `named` anew."""
-    plugins = _trained_plugins(policy)
-    if lacking := [key for key in ("opponents", "task") if key in plugins and key not in named]:
-        again = " ".join(f"--game.{key} {shlex.quote(plugins[key][:200])}" for key in lacking)
-        stock = " ".join(f'--game.{key} ""' for key in lacking)
-        raise RobosoccerError(
-            f"{name_of(policy)} was made with its own {' and '.join(lacking)}, and a stored name is never imported; "
-            f"give {again} for that game, or {stock} for the stock one"
-        )
-
-
-def name_of(policy: Policy) -> str:
-    return str(getattr(policy, "name", type(policy).__name__))
-
-
-def _trained_plugins(policy: Policy) -> dict[str, str]:
-    try:
-        game = getattr(policy, "provenance", {})["config"]["game"]
-        return {key: str(game[key]) for key in PLUGIN_KEYS if game.get(key)}
-    except (KeyError, TypeError):
-        return {}
-
-
-def trained_with(policy: Policy, played: Mapping[str, Any]) -> dict[str, Any]:
-    """The settings of a learned policy's training that differ from those in the table `played`."""
-    own = getattr(policy, "game", None)
-    before = settings_table(own) | _trained_plugins(policy) if own and policy_hash(policy) else {}
-    return {key: value for key, value in before.items() if played.get(key, value) != value}
 
 
 def _changed_since(policy: Policy, evaluation: Evaluation) -> list[str]:
@@ -187,10 +130,8 @@ def evaluation_of(
         game.on_frame = on_frame and partial(on_frame, game)
         parts = [seeds] if worlds == 1 else batches(seeds, engine, 1)
         episodes = [episode for batch in parts for episode in play(game, policy, batch, on_episode)]
-    provenance, named = provenance_of(game.settings, engine), {}
+    provenance = provenance_of(game.settings, engine)
     if opponent:
         provenance = provenance.model_copy(update={"opponent": policy_hash(opponent)})
-        named = {"against": name_of(opponent)}
-    table, changed = settings_table(game.settings) | named, changed_settings(game.settings) | named
-    trained = trained_with(policy, table)
+    table, changed, trained = described(policy, game.settings, opponent)
     return Evaluation(engine, name_of(policy), table, changed, trained, [], provenance, episodes, game.spec)

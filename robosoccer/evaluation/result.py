@@ -8,22 +8,20 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from robosoccer import __version__
+from robosoccer.core.text import settings_text, value_text
 from robosoccer.evaluation.statistics import Interval, episode_interval, is_length, is_share
-from robosoccer.evaluation.text import TextTable, provenance_text, seeds_text, settings_text, tally_label, value_text
+from robosoccer.evaluation.text import TextTable, provenance_text, seeds_text, tally_label
 from robosoccer.games import play
 from robosoccer.games.game import ENDINGS, Spec
+from robosoccer.games.play import GOALS
 from robosoccer.games.provenance import Provenance
 
-GOALS = ("goals_for", "goals_against")  # a game that counts these plays matches
 RESULTS = ("wins", "draws", "losses")
 
 
 def _result(episode: play.Episode) -> str:
     """One of RESULTS for a match, and else its outcome."""
-    if not set(GOALS) <= set(episode.counts):
-        return episode.outcome
-    margin = episode.tally(GOALS[0]) - episode.tally(GOALS[1])
-    return "wins" if margin > 0 else "losses" if margin < 0 else "draws"
+    return RESULTS[play.MATCH_RESULTS.index(episode.result)] if episode.is_match else episode.outcome
 
 
 def match_results(episodes: Sequence[play.Episode]) -> dict[str, int]:

@@ -1,13 +1,11 @@
 """Tables, settings and provenance in words, for the terminal and a report's page."""
 
 import io
-import json
 import re
-import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from rich.console import Console
 from rich.table import Table
@@ -77,14 +75,6 @@ def tally_label(name: str) -> str:
     return re.sub(r"_s$", " (s)", name).replace("_", " ")
 
 
-def value_text(value: Any) -> str:
-    return (value or "none") if isinstance(value, str) else json.dumps(value).removesuffix(".0")
-
-
-def settings_text(settings: Mapping[str, Any]) -> str:
-    return ", ".join(f"{key} {value_text(value)}" for key, value in settings.items())
-
-
 def seeds_text(seeds: Sequence[int]) -> str:
     """Rising seeds as "0-3, 7", as far as a line or two hold them."""
     found = groupby(enumerate(seeds), lambda pair: pair[1] - pair[0])
@@ -98,7 +88,3 @@ def provenance_text(provenance: Provenance) -> str:
     hashes = {"calibration": provenance.calibration, "opponent": provenance.opponent, **provenance.plugins}
     simulator = provenance.engine + (f" simulator {fmean(provenance.simulator):.3f}" if provenance.simulator else "")
     return ", ".join([simulator, *(f"{key} {value[:8]}" for key, value in hashes.items() if value)])
-
-
-def notice(message: str) -> None:
-    print(f"robosoccer: {message}", file=sys.stderr)

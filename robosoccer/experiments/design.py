@@ -13,14 +13,21 @@ from pydantic import BeforeValidator, Field
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.files import user_path
 from robosoccer.core.settings import Settings, checked, overridden, read_toml
-from robosoccer.evaluation.evaluate import require_plugins_named, trained_with
+from robosoccer.evaluation.matchup import require_plugins_named, trained_with
 from robosoccer.experiments.catalog import experiment_file
 from robosoccer.experiments.record import ExperimentRecord, Name, Published, Reference, Scoring, Variant
 from robosoccer.games.catalog import facing, make_game
 from robosoccer.games.game import Spec
 from robosoccer.games.metrics import Metric
 from robosoccer.games.provenance import policy_hash
-from robosoccer.games.registry import engine_for, game_settings, require_same_side, settings_table, side_entry
+from robosoccer.games.registry import (
+    changed_settings,
+    engine_for,
+    game_settings,
+    require_same_side,
+    settings_table,
+    side_entry,
+)
 from robosoccer.games.settings import PLUGIN_KEYS, GameSettings
 from robosoccer.jobs.folders import digest, slug
 from robosoccer.learning.config import SECTIONS, Config, load_config
@@ -115,7 +122,7 @@ def read_design(
     trained_on = [game_settings(variant.game) for variant in variants]
     _require_one_game(*(game.name for game in trained_on))
     with _blamed("scorings"):
-        scorings = [_filled(scoring, variants, policies, episodes) for scoring in scorings]
+        scorings = [_filled(scoring, variants, configs, policies, episodes) for scoring in scorings]
     _refuse_lookalikes("scorings", [scoring.name for scoring in scorings])
     played = [*trained_on, *(scoring.settings(game) for scoring in scorings for game in trained_on)]
     metric, *others = {_metric(game) for game in played}
@@ -215,15 +222,29 @@ def _for_each_opponent(scoring: _Scoring, folder: Path) -> Iterator[Scoring]:
         yield checked(Scoring, table | {"name": name, "game": game}, "scorings")
 
 
+def _require_same_sizes(config: Config, scored_on: GameSettings) -> None:
+    """Refuse a game that the networks will not fit, before they are trained. With encoders they fit any."""
+    keys = changed_settings(scored_on, config.game).keys() - {"against", "opponents", "reward", "calibration"}
+    if keys and not getattr(config.learner, "encoder", ()):
+        unchanged = scored_on.model_copy(update={key: getattr(config.game, key) for key in keys})
+        if len({(spec.observation_size, spec.action_size) for spec in map(_spec, (scored_on, unchanged))}) > 1:
+            other = " or ".join(f"game.{key}" for key in sorted(keys))
+            raise RobosoccerError(f"a team cannot be scored with another {other} than it learned with")
+
+
 def _filled(
-    scoring: Scoring, variants: Sequence[Variant], policies: Mapping[str, Sequence[NamedPolicy]], episodes: int | None
+    scoring: Scoring,
+    variants: Sequence[Variant],
+    configs: Mapping[str, Config],
+    policies: Mapping[str, Sequence[NamedPolicy]],
+    episodes: int | None,
 ) -> Scoring:
     """`scoring` with its defaults, once every variant is known to be able to play it."""
     for variant in variants:
         settings = scoring.settings(trained_on := game_settings(variant.game))
-        for key in ("name", "keepers", "takers"):
-            if not variant.policy and settings_table(settings).get(key) != settings_table(trained_on).get(key):
-                raise RobosoccerError(f"a team cannot be scored with another game.{key} than it learned with")
+        _require_one_game(settings.name, trained_on.name)
+        if config := configs.get(variant.name):
+            _require_same_sizes(config, settings)
         if (learned := [*filter(policy_hash, policies.get(variant.name, ()))]) or settings.against:
             _spec(settings.model_copy(update={"side": side_entry(settings).name}), learned)
     if scoring.coordination and (

@@ -11,7 +11,7 @@ from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.files import ours_or_beside, user_path
 from robosoccer.core.progress import progress_bar
 from robosoccer.core.records import read_record, write_record
-from robosoccer.evaluation.text import notice
+from robosoccer.core.text import notice
 from robosoccer.experiments.design import Design, read_design
 from robosoccer.experiments.record import UNNAMED, ExperimentRecord, Variant
 from robosoccer.experiments.results import (

@@ -9,6 +9,7 @@ from statistics import fmean, median, stdev
 
 import numpy as np
 
+from robosoccer.core.text import settings_text
 from robosoccer.evaluation.statistics import (
     IQM_RUNS,
     fisher_p,
@@ -18,7 +19,7 @@ from robosoccer.evaluation.statistics import (
     welch,
     wilson_interval,
 )
-from robosoccer.evaluation.text import provenance_text, settings_text
+from robosoccer.evaluation.text import provenance_text
 from robosoccer.experiments.record import UNNAMED, ExperimentRecord, Scoring
 from robosoccer.experiments.results import Experiment
 from robosoccer.games.metrics import Metric

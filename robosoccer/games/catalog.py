@@ -1,5 +1,6 @@
 """Building a game, with its opponents, from its name or settings. Importing this loads no simulator."""
 
+from copy import deepcopy
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
@@ -38,6 +39,8 @@ def make_game(
     """
     if isinstance(against, str | Path):
         settings["against"], against = against, None
+    elif isinstance(getattr(against, "game", None), GameSettings):
+        against = deepcopy(against)  # a loaded policy keeps notes on one side of one game, and may be playing another
     chosen = game_settings({**({"name": game} if isinstance(game, str) else game.model_dump()), **settings})
     if against is None and chosen.against:
         against = load_opponent(chosen)

@@ -7,7 +7,10 @@ import numpy as np
 
 from robosoccer.core.arrays import Floats, Ints
 from robosoccer.games.game import ENDINGS, Actions, Game, Outcome, Spec, Turn
-from robosoccer.games.metrics import Metric
+from robosoccer.games.metrics import GOAL_SHARE, Metric
+
+GOALS = GOAL_SHARE.per  # the counts of goals for and against; a game that has both plays matches
+MATCH_RESULTS = ("won", "drew", "lost")
 
 
 class Policy(Protocol):
@@ -36,6 +39,18 @@ class Episode(NamedTuple):
         if name in ENDINGS:
             return float(self.outcome == name)
         return float(self.counts[name] if name in self.counts else getattr(self, name))
+
+    @property
+    def result(self) -> str:
+        """Its outcome or, of a match, one of MATCH_RESULTS."""
+        if not self.is_match:
+            return self.outcome
+        own, other = map(self.tally, GOALS)
+        return MATCH_RESULTS[(own <= other) + (own < other)]
+
+    @property
+    def is_match(self) -> bool:
+        return {*GOALS} <= {*self.counts}
 
     def to_table(self) -> dict[str, Any]:
         """With the counts beside the rest, for JSON."""

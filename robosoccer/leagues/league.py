@@ -14,8 +14,9 @@ from robosoccer.core.files import leftovers, user_path
 from robosoccer.core.progress import progress_bar
 from robosoccer.core.records import read_record, write_record
 from robosoccer.core.settings import overridden
-from robosoccer.evaluation.evaluate import BATCH_WORLDS, default_workers, require_plugins_named, trained_with
-from robosoccer.evaluation.text import notice
+from robosoccer.core.text import notice
+from robosoccer.evaluation.evaluate import BATCH_WORLDS, default_workers
+from robosoccer.evaluation.matchup import require_plugins_named, trained_with
 from robosoccer.games.catalog import make_game
 from robosoccer.games.game import Actions, Game, Turn
 from robosoccer.games.one_side import OneSide

@@ -13,6 +13,7 @@ import choix
 import numpy as np
 
 from robosoccer.core.records import read_record
+from robosoccer.core.text import settings_text
 from robosoccer.evaluation import text
 from robosoccer.evaluation.result import match_results
 from robosoccer.evaluation.statistics import episode_interval, is_length, is_share
@@ -52,7 +53,7 @@ class League:
     @property
     def changed(self) -> str:
         """The settings that are not the defaults, in words."""
-        return text.settings_text(changed_settings(game_settings(self.record.game)))
+        return settings_text(changed_settings(game_settings(self.record.game)))
 
     @property
     def made_by(self) -> str:
@@ -104,7 +105,7 @@ class League:
             row |= {"rating": self.ratings.get(entrant.name), "metric": self._metrics[entrant.name].label}
             row |= _scored(episodes, self._metrics[entrant.name])
             row |= {name: fmean(one.tally(name) for one in episodes) for name in self._tallies if episodes}
-            rows.append(row | {"trained_with": text.settings_text(entrant.trained_with)})
+            rows.append(row | {"trained_with": settings_text(entrant.trained_with)})
         first = ("", sides[0].name)
         return sorted(
             rows,

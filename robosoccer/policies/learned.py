@@ -13,7 +13,7 @@ from robosoccer.core.records import VERSIONS
 from robosoccer.core.settings import Settings, checked
 from robosoccer.games.features import Features
 from robosoccer.games.game import Actions, Game, Turn
-from robosoccer.games.registry import changed_settings, game_settings, require_same_side
+from robosoccer.games.registry import changed_settings, game_entry, game_settings, require_same_side
 from robosoccer.games.settings import GameSettings, without_plugins
 from robosoccer.policies.acting import greedy
 from robosoccer.policies.forward import layout_of
@@ -64,7 +64,8 @@ class LearnedPolicy:
         wiring, spec = self.wiring, game.spec
         if self.weights.encoders:  # sets are of any size
             wiring = wire(game, wiring.team, wiring.choices > 0)
-        elif wiring.models == 1 and not wiring.joint and not wiring.turn_based:  # one network serves any number
+        elif wiring.models == 1 and not (wiring.joint or wiring.turn_based or game_entry(self.game).symmetric):
+            # One network serves any number. Not in a match, where it would take an opponent's numbers for a teammate's.
             wiring = wiring.model_copy(update={"players": spec.players})
         for field in SPEC_FIELDS:
             stored = getattr(self.wiring if field == "action_size" else wiring, field)

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from robosoccer.evaluation.text import TextTable, heading, provenance_text, settings_text
+from robosoccer.core.text import settings_text
+from robosoccer.evaluation.text import TextTable, heading, provenance_text
 from robosoccer.experiments import summary
 from robosoccer.experiments.results import Experiment
 from robosoccer.games.registry import changed_settings, game_settings

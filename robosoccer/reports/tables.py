@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from robosoccer.evaluation.result import GOALS
 from robosoccer.evaluation.text import Cell, Columns, TextTable, beside, capped, field, heading, span, text_table
 from robosoccer.experiments.record import ExperimentRecord, Scoring
 from robosoccer.experiments.summary import COORDINATION
 from robosoccer.games.metrics import Metric
+from robosoccer.games.play import GOALS
 from robosoccer.jobs.folders import Row
 from robosoccer.tuning.study import Study, shown
 

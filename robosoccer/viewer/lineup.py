@@ -4,16 +4,14 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from robosoccer.games.game import Arena, Spec
-from robosoccer.games.metrics import GOAL_SHARE, METRICS, Metric
-from robosoccer.games.play import Episode
+from robosoccer.games.metrics import METRICS, Metric
+from robosoccer.games.play import GOALS, Episode
 from robosoccer.viewer.render.meshes import Colour
 
 # Blue, red and yellow stay apart for the common kinds of colour blindness.
 HOME: Colour = (36, 108, 236)
 AWAY: Colour = (222, 48, 52)
 GOALKEEPER: Colour = (250, 196, 30)
-GOALS = GOAL_SHARE.per  # the counts of goals for and against; a game that has both is shown as a match
-MATCH_RESULTS = ("won", "drew", "lost")
 
 
 class Role(NamedTuple):
@@ -60,19 +58,11 @@ class Lineup(NamedTuple):
         return _lettered(names[0], home, HOME) + _lettered(names[1], away, AWAY)
 
 
-def result(episode: Episode) -> str:
-    """Its outcome or, of a match, one of MATCH_RESULTS."""
-    if not {*GOALS} <= {*episode.counts}:
-        return episode.outcome
-    own, other = map(episode.tally, GOALS)
-    return MATCH_RESULTS[(own <= other) + (own < other)]
-
-
 def summary(episode: Episode) -> str:
     """One line, as the watched side had it."""
-    counts, ending = dict(episode.counts), result(episode)
+    counts, ending = dict(episode.counts), episode.result
     passes = f", {episode.passes} pass{'' if episode.passes == 1 else 'es'}"
-    if {*GOALS} <= {*counts}:
+    if episode.is_match:
         ending += " {:g}-{:g}".format(*map(counts.pop, GOALS))
         passes *= not counts  # a match that counts more than goals counts each side's passes
     return (

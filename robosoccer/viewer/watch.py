@@ -10,8 +10,8 @@ from typing import TypeAlias
 from robosoccer.core.errors import RobosoccerError, brief
 from robosoccer.core.progress import progress_bar
 from robosoccer.games.game import ENDINGS, MAX_SEED, Game
-from robosoccer.games.play import Episode, Policy
-from robosoccer.viewer.lineup import MATCH_RESULTS, Lineup, counts_text, result
+from robosoccer.games.play import MATCH_RESULTS, Episode, Policy
+from robosoccer.viewer.lineup import Lineup, counts_text
 from robosoccer.viewer.outputs import MAX_EPISODES, Viewing
 from robosoccer.viewer.playback import Playback, play_in_window
 from robosoccer.viewer.recording.storage import load_recording, save_recording
@@ -56,9 +56,9 @@ def _ending_in(outcome: str, takes: Iterator[Take], progress: bool) -> Iterator[
         seen: Counter[str] = Counter()
         with progress_bar("skipped", MAX_SKIPPED, progress) as advance:
             for take in islice(takes, MAX_SKIPPED):
-                if result(take.episode) == outcome:
+                if take.episode.result == outcome:
                     break
-                seen[result(take.episode)] += 1
+                seen[take.episode.result] += 1
                 advance()
             else:
                 raise RobosoccerError(
@@ -80,8 +80,8 @@ def recorded(recording: Recording | Path, viewing: Viewing) -> tuple[Source, int
     takes = recording.takes[0 if seed is None else seeds.index(seed) :]
     if viewing.outcome is not None:
         _check_outcome(viewing.outcome, recording.lineup)
-        seen = Counter(result(take.episode) for take in takes)
-        if not (takes := [take for take in takes if result(take.episode) == viewing.outcome]):
+        seen = Counter(take.episode.result for take in takes)
+        if not (takes := [take for take in takes if take.episode.result == viewing.outcome]):
             raise RobosoccerError(f"no recorded episode has the outcome {viewing.outcome} ({counts_text(seen)})")
     if (viewing.episodes or 0) > len(takes):
         raise RobosoccerError(f"the recording has only {len(takes)} of the {viewing.episodes} episodes asked for")

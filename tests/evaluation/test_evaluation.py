@@ -10,7 +10,8 @@ from scipy import stats
 from robosoccer.cli.main import main
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.evaluation import evaluate as evaluating
-from robosoccer.evaluation.evaluate import BATCH_EPISODES, default_workers, evaluate, settings_for
+from robosoccer.evaluation.evaluate import BATCH_EPISODES, default_workers, evaluate
+from robosoccer.evaluation.matchup import settings_for
 from robosoccer.evaluation.text import seeds_text
 from robosoccer.games.registry import game_settings
 from robosoccer.policies.catalog import load_policy
@@ -108,7 +109,7 @@ def test_a_long_job_on_bullet_takes_every_core(monkeypatch):
 
 
 def test_the_seeds_of_each_outcome_are_listed():
-    found = evaluate("free-kick/scripted", engine="planar", episodes=40, seed=100)
+    found = evaluate("free-kick/shoot", engine="planar", episodes=40, seed=100)
     lost = [episode.seed for episode in found.episodes if episode.outcome == "lost"]
     assert lost and json.loads(found.to_json())["seeds"]["lost"] == lost and f"lost: {seeds_text(lost)}\n" in str(found)
     assert {name: len(seeds) for name, seeds in found.seeds.items()} == found.outcomes

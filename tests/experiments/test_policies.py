@@ -107,6 +107,7 @@ def test_a_scorings_opponent_takes_the_place_of_the_users_own():
         ({"preset": "free-kick/joint"}, {"against": "soccer/idle"}, "not for free-kick"),
         ({"preset": "free-kick/joint"}, {"against": "gone.safetensors"}, "no policy file"),
         ({"preset": "free-kick/joint"}, {"against": "a", "game": {"against": "b"}}, "given twice"),
+        ({"preset": "soccer/self-play", "learner": {"encoder": []}}, {"game": {"home": 3}}, "another game.home"),
         ({"policy": "gone.safetensors"}, {}, "no policy file"),
         ({"policy": ["free-kick/joint", "free-kick/joint"]}, {}, "two are the same"),
         ({"policy": ["free-kick/joint", "free-kick/defence-basic"]}, {}, "different games"),

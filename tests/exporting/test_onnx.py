@@ -3,6 +3,7 @@ import onnxruntime
 import pytest
 
 from robosoccer.cli.main import main
+from robosoccer.core.files import write_own
 from robosoccer.exporting.export import export_onnx
 from robosoccer.games.catalog import make_game
 from robosoccer.games.play import play
@@ -95,3 +96,9 @@ def test_the_command_refuses_scripts_and_keeps_a_users_file(tmp_path, capsys):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["my own"]
     for _ in range(2):
         assert main(["export", "keepaway/homogeneous", "--onnx", str(tmp_path / "new.onnx")]) == 0
+
+
+def test_a_graph_never_takes_the_place_of_a_runs_policy(tmp_path):
+    write_own(path := tmp_path / "policy.safetensors", content := load_policy("keepaway/homogeneous").to_bytes())
+    assert main(["export", str(tmp_path), "--onnx", str(path)]) == 2
+    assert path.read_bytes() == content

@@ -11,6 +11,9 @@ from robosoccer import Outcome, RobosoccerError, load_policy, make_game
 from robosoccer.cli.main import main
 from robosoccer.core.field import FREE_KICK_DISTANCE
 from robosoccer.games.play import play
+from robosoccer.policies.learned import LearnedPolicy
+from robosoccer.policies.team import TeamSettings
+from robosoccer.policies.wiring import wire
 
 FAST = {"engine": "planar", "episodes": 40}
 TINY = {"learner.layers": [8], "train.worlds": 8, "train.validation_episodes": 8, "train.test_episodes": 8}
@@ -151,3 +154,27 @@ def test_wrong_actions_are_refused_before_the_opponent_acts(wrong):
     with pytest.raises(RobosoccerError, match="actions must"):
         game.step(wrong)
     assert opponent.asked == 0 and game.step(np.zeros((1, 2, 5))).time[0] == pytest.approx(1.0) and opponent.asked == 1
+
+
+def test_one_loaded_policy_can_play_both_sides():
+    def played(team, opponent):
+        return play(make_game("soccer", "planar", 4, against=opponent, time_limit=60), team, range(4))
+
+    team = load_policy("soccer/random")
+    assert played(team, team) == played(load_policy("soccer/random"), "soccer/random")
+
+
+def test_a_network_without_encoders_is_refused_where_teammates_became_opponents():
+    game = make_game("soccer", "planar")
+    wiring = wire(game, TeamSettings(), True)
+    layer = np.zeros((wiring.output_size, wiring.input_size), "f"), np.zeros(wiring.output_size, "f")
+    with pytest.raises(RobosoccerError, match="a team of 2, not of 3"):
+        LearnedPolicy(game.settings, wiring, [[layer]]).join(make_game("soccer", "planar", home=3, away=1))
+
+
+def test_a_policy_whose_opponent_has_moved_says_so_and_plays_another(tmp_path):
+    policy = load_policy("free-kick/joint")
+    policy.game = policy.game.model_copy(update={"against": str(tmp_path / "gone")})
+    with pytest.raises(RobosoccerError, match=r"trained against .*gone, which is not there now"):
+        robosoccer.evaluate(policy, engine="planar")
+    assert robosoccer.evaluate(policy, against="free-kick/defence-basic", engine="planar", episodes=5).score > 0.5

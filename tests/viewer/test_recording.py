@@ -4,6 +4,7 @@ import pickle
 import numpy as np
 import pytest
 
+from robosoccer import watch
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.files import MANIFEST
 from robosoccer.viewer.recording.storage import load_recording, meant_as_recording, save_recording
@@ -111,3 +112,8 @@ def test_a_robot_that_the_referee_moves_does_not_slide_there(staged):
     frames.poses[11:, 0, 0] += 1
     frames.torsos[11:, 0, 0] += 1
     assert frames.at(1.09).torsos[0] == pytest.approx(frames.torsos[10, 0])
+
+
+def test_a_recording_of_a_side_that_observes_nothing_opens(tmp_path):
+    watch("keepaway/takers", engine="planar", game={"time_limit": 1}, record=tmp_path / "takers.npz")
+    assert load_recording(tmp_path / "takers.npz").takes[0].decisions.observations.shape[1:] == (2, 0)

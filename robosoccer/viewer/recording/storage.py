@@ -199,8 +199,9 @@ def _decisions(archive: Mapping[str, Any], number: int, header: _Header) -> Deci
     players = header.robots - header.players if header.side else header.players
     times = _array(archive, f"{number}/decision_time", "f", (None,))
     steps, discrete = len(times) - 1, np.ndim(archive.get(f"{number}/actions", 0)) == 2
+    scripts_only = np.shape(archive.get(f"{number}/observations", 0))[2:] == (0,)  # keepaway's takers observe nothing
     layout: dict[str, tuple[str, _Shape]] = {
-        "observations": ("f", (steps + 1, players, None)),
+        "observations": ("f", (steps + 1, players, 0 if scripts_only else None)),
         "deciding": ("b", (steps, players)),
         "rewards": ("f", (steps, players)),
         "team_rewards": ("f", (steps,)),

@@ -1,6 +1,5 @@
 """Episodes as they were played, frame by frame. Windows, videos and plots are all drawn from these."""
 
-import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from pathlib import PurePath
@@ -10,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robosoccer.core.arrays import Bools, Floats, Ints
+from robosoccer.core.text import settings_text
 from robosoccer.games.game import Game, Snapshot
 from robosoccer.games.play import Episode, Policy, finished_episode
 from robosoccer.viewer.lineup import Lineup
@@ -134,13 +134,9 @@ class Recording(NamedTuple):
         """Lines that say how this differs from the default game and from training, `but` for one setting."""
         lines = []
         for heading, table in (("settings", self.changed), ("trained with", self.trained_with)):
-            if words := [f"{key} {_value_text(value)}" for key, value in table.items() if key != but]:
-                lines.append(f"{heading}: {', '.join(words)}")
+            if words := settings_text({key: value for key, value in table.items() if key != but}):
+                lines.append(f"{heading}: {words}")
         return lines
-
-
-def _value_text(value: Any) -> str:
-    return (value or "none") if isinstance(value, str) else json.dumps(value).removesuffix(".0")
 
 
 def record(game: Game, policy: Policy, seeds: Iterable[int]) -> Iterator[Take]:
