@@ -61,4 +61,4 @@ def run(arguments: Namespace) -> None:
     if arguments.trials:
         with progress_bar("trials", arguments.trials * len(DRILLS), True) as advance:
             gaps = compare_drills(fit, arguments.trials, advance)
-        print(f"\nGaps at the end of a drill (median / 90th percentile)\n{gaps_table(gaps)}")
+        print(f"\n{gaps_table('Gaps at the end of a drill', gaps)}")

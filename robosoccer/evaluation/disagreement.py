@@ -20,6 +20,7 @@ from robosoccer.engines.fitting.comparison import Gap, summarised
 from robosoccer.engines.footsteps import Step
 from robosoccer.engines.planar.calibration import Calibration, stored_calibration
 from robosoccer.engines.planar.engine import PlanarEngine
+from robosoccer.evaluation.text import TextTable
 from robosoccer.games.catalog import make_game
 from robosoccer.games.one_side import OneSide
 from robosoccer.games.play import Episode, Policy, play, scores
@@ -49,20 +50,21 @@ class Disagreement:
     episodes: int
 
     def __str__(self) -> str:
+        table = gaps_table(f"Gaps after {HORIZON * TICK:g} s from the same state and commands", self.gaps)
         return (
-            f"Gaps after {HORIZON * TICK:g} s from the same state and commands (median / 90th percentile)\n"
-            f"{gaps_table(self.gaps)}\n"
+            f"{table}\n"
             f"Score: {self.bullet_score:.2f} on bullet ({self.episodes} episodes), "
             f"{self.planar_score:.2f} on planar ({_PLANAR_EPISODES})"
         )
 
 
-def gaps_table(gaps: Sequence[Gap]) -> str:
-    lines = [f"{'situation':36}{'cases':>6}  {'planar to bullet':21}{'planar to planar':21}{'means':>6}  worst"]
-    for gap in gaps:
-        cells = "".join(f"{f'{mid:.3f} / {high:.3f} {gap.unit}':21}" for mid, high in (gap.to_bullet, gap.by_chance))
-        lines.append(f"{gap.situation:36}{gap.cases:6}  {cells}{gap.ratio:5.1f}x  {gap.worst}")
-    return "\n".join(lines)
+def gaps_table(title: str, gaps: Sequence[Gap]) -> TextTable:
+    def row(gap: Gap) -> list[str]:
+        sizes = (f"{middle:.3f} / {high:.3f} {gap.unit}" for middle, high in (gap.to_bullet, gap.by_chance))
+        return [gap.situation, str(gap.cases), *sizes, f"{gap.ratio:.1f}", gap.worst]
+
+    header = ["situation", "cases", "planar to bullet", "planar to planar", "ratio of means", "worst"]
+    return TextTable(f"{title} (median / 90th percentile)", header, [row(gap) for gap in gaps])
 
 
 def _record(match: OneSide, policy: Policy, seed: int) -> tuple[Episode, Moments, Bools]:
