@@ -61,7 +61,7 @@ class Disagreement:
 def gaps_table(title: str, gaps: Sequence[Gap]) -> TextTable:
     def row(gap: Gap) -> list[str]:
         sizes = (f"{middle:.3f} / {high:.3f} {gap.unit}" for middle, high in (gap.to_bullet, gap.by_chance))
-        return [gap.situation, str(gap.cases), *sizes, f"{gap.ratio:.1f}", gap.worst]
+        return [gap.situation, str(gap.cases), *sizes, "" if np.isnan(gap.ratio) else f"{gap.ratio:.1f}", gap.worst]
 
     header = ["situation", "cases", "planar to bullet", "planar to planar", "ratio of means", "worst"]
     return TextTable(f"{title} (median / 90th percentile)", header, [row(gap) for gap in gaps])

@@ -21,14 +21,14 @@ class Gap(NamedTuple):
     cases: int
     to_bullet: tuple[float, float]  # the median and the 90th percentile
     by_chance: tuple[float, float]  # the same between two planar runs
-    ratio: float  # of their means; 1 for a perfect twin
+    ratio: float  # of their means; 1 for a perfect twin, and NaN where the twin leaves nothing to chance
     worst: str  # where to find the largest gap
 
 
 def summarised(situation: str, unit: str, to_bullet: Floats, by_chance: Floats, labels: Sequence[str]) -> Gap:
     """From the gaps [cases] of both kinds, and a label for each case."""
     ours, chance = ((float(np.median(gaps)), float(np.quantile(gaps, 0.9))) for gaps in (to_bullet, by_chance))
-    ratio = to_bullet.mean() / by_chance.mean() if by_chance.any() else np.inf if to_bullet.any() else 1.0
+    ratio = to_bullet.mean() / by_chance.mean() if by_chance.mean() > 1e-9 else np.nan
     return Gap(situation, unit, len(labels), ours, chance, float(ratio), labels[int(to_bullet.argmax())])
 
 
