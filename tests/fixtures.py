@@ -133,15 +133,14 @@ def interrupt_at(monkeypatch):
     """Press Ctrl-C once, at the given validation from now of runs in this process."""
 
     def arm(count):
-        from robosoccer.learning.progress import ProgressBar
-
         seen = itertools.count(1)
 
-        def show(bar, row):
+        def row_text(row, metric):
             if next(seen) == count:
                 raise KeyboardInterrupt
+            return ""
 
-        monkeypatch.setattr(ProgressBar, "show", show)
+        monkeypatch.setattr("robosoccer.learning.trainer._row_text", row_text)
 
     return arm
 

@@ -205,6 +205,9 @@ def _layered(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str,
     if game.get("against") or game.get("opponents"):  # one frozen opponent, in place of the preset's many
         train.pop("validation_against", None)
         table["pool"] = {key: value for key, value in table["pool"].items() if key == "variants"}
+    if game.get("reward"):  # it has no terms to fade, and is written for one side
+        train.pop("shaping_ends", None)
+        table["pool"].pop("mirror_groups", None)
     if isinstance(variants := table["pool"].get("variants"), list):  # what the user sets holds in training too
         table["pool"]["variants"] = [
             {key: value for key, value in variant.items() if key not in game} if isinstance(variant, dict) else variant
@@ -273,6 +276,10 @@ def _check_pool(config: Config) -> None:
     pool, game = config.pool, config.game
     if (pool.mirror_groups or pool.past_versions) and not game_entry(game).symmetric:
         raise RobosoccerError(f"pool: the sides of {game.name} differ, so a team cannot play itself")
+    if getattr(game, "opponents", "") and (pool.opponents or pool.mirror_groups or pool.past_versions):
+        raise RobosoccerError("game.opponents gives the other side's orders, so no team of the pool can play it")
+    if getattr(game, "reward", "") and pool.mirror_groups:
+        raise RobosoccerError("game.reward is one side's, so pool.mirror_groups must be 0; use pool.past_versions")
     if pool.mirror_groups > config.train.groups:
         raise RobosoccerError(f"pool.mirror_groups cannot be more than train.groups, which is {config.train.groups}")
     try:

@@ -26,9 +26,9 @@ class NStepReturns:
         self._taken = np.zeros(agents, np.int64)  # decisions so far in the episode
 
     def join(self, steps: Transitions) -> Transitions:
-        """The chains that these `steps` [n] complete.
+        """The n-step transitions that these `steps` [n] complete.
 
-        A true ending completes all of an agent's chains. A time cap drops those that are too short for the discount.
+        A true ending completes all of an agent's. A time cap drops those that are too short for the discount.
         """
         agents, taken = steps.agents, self._taken[steps.agents]
         newest = agents, taken % self._length

@@ -105,7 +105,7 @@ class OffPolicy(Algorithm):
                     updates, self._owed[model] = divmod(self._owed[model] + earned, 1.0)
                     if updates:
                         done.append((int(updates), learner.learn(int(updates))))
-            # A young critic's slopes are wrong in one direction for long, so even the smallest steps add up to harm.
+            # A young critic's gradients are wrong in one direction for long, so even the smallest steps add up to harm.
             if learner.updates < ramp and len(own.agents) and not wiring.choices:
                 learner.stay_near_loaded(own.inputs, _LAST_RADIUS * learner.updates / ramp)
         return done

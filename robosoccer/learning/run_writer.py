@@ -16,6 +16,8 @@ from robosoccer.learning.metrics import to_csv, to_events
 from robosoccer.policies.catalog import POLICY_FILE
 from robosoccer.policies.tensors import read_tensors, write_tensors
 
+_FILES = ("against", "calibration", "teacher")  # settings that may name one
+
 
 class RunWriter:
     def __init__(self, folder: Path, training: Training, record: runs.RunRecord, tell: Callable[[str], None]) -> None:
@@ -62,7 +64,10 @@ class RunWriter:
         present = self.training.config.to_table()
         for section, settings in stored.items():
             for key, value in settings.items():
-                if (now := present[section].get(key)) != value and key not in ("checkpoint_seconds", "threads"):
+                now = present[section].get(key)
+                # A file may have moved. The run's provenance has shown that it holds the same.
+                moved = key in _FILES and all(Path(str(name)).is_absolute() for name in (value, now))
+                if now != value and not moved and key not in ("checkpoint_seconds", "threads"):
                     raise RobosoccerError(f"it was made with {section}.{key} {value}, but {runs.CONFIG} now has {now}")
 
     def add_row(self) -> None:

@@ -1,7 +1,7 @@
 """Training into a run folder, and resuming from one."""
 
 import shlex
-import sys
+import time
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -11,14 +11,16 @@ from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.files import user_path
 from robosoccer.core.interrupts import Interrupts
 from robosoccer.core.locks import locked
+from robosoccer.core.progress import progress_bar
 from robosoccer.core.settings import overridden, plain_key
+from robosoccer.core.text import notice
+from robosoccer.games.metrics import Metric
 from robosoccer.games.provenance import UNKNOWN, Provenance, policy_hash, provenance_of
 from robosoccer.learning import run_folder as runs
 from robosoccer.learning.config import Config, load_config
 from robosoccer.learning.learners.learner import Diverged
 from robosoccer.learning.loop import Training
 from robosoccer.learning.metrics import MetricsRow
-from robosoccer.learning.progress import ProgressBar
 from robosoccer.learning.run_writer import RunWriter
 from robosoccer.policies.catalog import load_policy
 from robosoccer.policies.learned import LearnedPolicy, read_policy
@@ -53,7 +55,7 @@ def train(
         )
         stack.enter_context(locked(out, runs.FILES))
         runs.refuse_if_used(out)
-        writer = RunWriter(out, training, record, _print if progress else warnings.warn)
+        writer = RunWriter(out, training, record, notice if progress else warnings.warn)
         writer.begin()
         _run(training, writer, progress, on_validation)
         return runs.read_run(out)
@@ -79,13 +81,17 @@ def resume(
         needs = plugin_flags(run.plugins).strip() or "no plugins"
         raise RobosoccerError(f"{out} was trained with {needs}; resuming needs the same, given by you")
     config = load_config(overridden(run.config.to_table(), run.plugins))
+    if (opponent := Path(config.game.against)).is_absolute() and not opponent.exists():
+        raise RobosoccerError(
+            f"{out} trains against {opponent}, which is not there now; give its new place in {out / runs.CONFIG}"
+        )
     with locked(out, runs.FILES), ExitStack() as stack:
         if (run := runs.read_run(out)).finished:  # by the command that held the lock a moment ago
             return run
         provenance = run_provenance(config)
         changed = _changes(run, provenance)
         training = Training(config, read_policy(out / runs.INIT) if (out / runs.INIT).exists() else None, stack)
-        writer = RunWriter(out, training, run.record, _print if progress else warnings.warn)
+        writer = RunWriter(out, training, run.record, notice if progress else warnings.warn)
         if not writer.rewind(same_game=not changed):
             writer.checkpoint()  # first, so that no record of the new game stands beside episodes of the old one
             earlier = (*run.record.earlier, run.provenance) if training.counters.steps else ()
@@ -118,13 +124,13 @@ def _changes(run: runs.Run, now: Provenance) -> list[str]:
     return before.differences(now)
 
 
-def _print(message: str) -> None:
-    print(f"robosoccer: {message}", file=sys.stderr)
-
-
 def _run(training: Training, writer: RunWriter, progress: bool, on_validation: OnValidation | None) -> None:
-    with _one_thread(), Interrupts() as interrupts, ProgressBar(training, progress) as bar:
-        bar.announce(writer.folder)
+    config, counters, metric = training.config, training.counters, training.spec.metric
+    drawn, drawn_at = training.spent, 0.0
+    bar = progress_bar("steps" if config.train.steps else "episodes", training.budget, progress, drawn)
+    with _one_thread(), Interrupts() as interrupts, bar as advance:
+        start = f", from step {counters.steps:,}" if counters.steps else ""
+        advance(0, f"Training {config.game.name} on {config.train.engine} into {writer.folder}{start}")
         try:
             while True:
                 if training.validation_due:
@@ -133,7 +139,7 @@ def _run(training: Training, writer: RunWriter, progress: bool, on_validation: O
                     row = training.add_row(*validation)
                     writer.add_row()
                     interrupts.release()
-                    bar.show(row)
+                    advance(0, _row_text(row, metric))
                     if on_validation:
                         on_validation(row)
                 if training.over:
@@ -143,18 +149,26 @@ def _run(training: Training, writer: RunWriter, progress: bool, on_validation: O
                     writer.checkpoint()
                 training.advance()
                 interrupts.release()
-                bar.update()
+                if time.monotonic() - drawn_at > 0.2:  # a step of one world can take less time than the bar
+                    status = f"{metric.name} {metric.text(counters.recent_score)} in training"
+                    advance(training.spent - drawn, status=status)
+                    drawn, drawn_at = training.spent, time.monotonic()
             writer.checkpoint()
             writer.note(status="finished", test_score=training.test_score())
         except KeyboardInterrupt:
             if not interrupts.held:  # otherwise a step is half done, and the last checkpoint has to serve
                 writer.checkpoint()
-            again = f"--resume {shlex.quote(str(writer.folder))}{plugin_flags(training.config.plugins)}"
+            again = f"--resume {shlex.quote(str(writer.folder))}{plugin_flags(config.plugins)}"
             raise KeyboardInterrupt(f"interrupted; continue with: robosoccer train {again}") from None
         except Diverged as error:
             writer.note(status="diverged")
-            where = f"after {training.counters.steps:,} steps; {writer.folder} keeps the last good checkpoint"
+            where = f"after {counters.steps:,} steps; {writer.folder} keeps the last good checkpoint"
             raise Diverged(f"{error} ({where})") from None
+
+
+def _row_text(row: MetricsRow, metric: Metric) -> str:
+    counts = f"{row.steps:>11,} steps {row.episodes:>9,} episodes"
+    return f"{counts}   validation {metric.name} {metric.text(row.validation_score)}"
 
 
 @contextmanager

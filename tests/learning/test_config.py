@@ -158,3 +158,16 @@ def test_the_manual_has_every_setting():
     page = (Path(__file__).parents[2] / "docs/training.md").read_text(encoding="utf-8")
     for table in (TeamSettings, ExploreSettings, TrainSettings):
         assert [key for key in table.model_fields if f"\n| `{key}` |" not in page] == []
+
+
+@pytest.mark.parametrize("preset", ["free-kick/mappo", "soccer/self-play"])
+def test_a_users_reward_replaces_the_presets_shaping_and_mirror_matches(preset):
+    config = load_config(preset, {"game.reward": "mine:reward"})
+    assert (config.train.shaping_ends, config.pool.mirror_groups) == (0, 0)
+    assert config.pool.past_versions == load_config(preset).pool.past_versions
+
+
+@pytest.mark.parametrize("key", ["reward", "opponents"])
+def test_a_team_cannot_play_itself_where_a_plugin_serves_one_side(key):
+    with pytest.raises(RobosoccerError, match=f"game.{key}"):
+        load_config("soccer/self-play", {f"game.{key}": "mine:own", "pool.mirror_groups": 1})

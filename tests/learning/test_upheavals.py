@@ -28,17 +28,15 @@ def stopped(config, folder):
 
 
 @both_kinds
-def test_sigterm_saves_the_step_that_it_came_in_even_when_sent_twice(tmp_path, monkeypatch, preset):
+def test_sigterm_saves_the_step_that_it_came_in_even_when_sent_twice(tmp_path, monkeypatch, capsys, preset):
     config = tiny(preset, train={"groups": 1})
     train(config, tmp_path / "whole")
     during_step(monkeypatch, 4, lambda: [signal.raise_signal(signal.SIGTERM) for _ in range(2)])
     with pytest.raises(KeyboardInterrupt, match="continue with: robosoccer train --resume"):
         train(config, tmp_path / "ended")
     assert not list((tmp_path / "ended").glob(".*partial*"))
-    heard = []
-    monkeypatch.setattr("robosoccer.learning.progress.ProgressBar.say", lambda bar, text: heard.append(text))
-    resume(tmp_path / "ended")
-    assert heard[0].endswith(f"from step {4 * 8 * getattr(config.learner, 'horizon', 1)}")
+    resume(tmp_path / "ended", progress=True)
+    assert f"from step {4 * 8 * getattr(config.learner, 'horizon', 1)}\n" in capsys.readouterr().err
     assert results(tmp_path / "ended") == results(tmp_path / "whole")
     assert signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
 
@@ -73,6 +71,18 @@ def test_a_changed_opponent_is_refused_until_it_is_put_back(tmp_path):
         resume(tmp_path / "run")
     load_policy("free-kick/joint").save(attack)
     assert resume(tmp_path / "run").finished
+
+
+def test_a_run_resumes_exactly_against_an_opponent_that_has_moved(tmp_path):
+    load_policy("free-kick/joint").save(attack := tmp_path / "attack.safetensors")
+    config = tiny("free-kick/defence", game={"against": str(attack)})
+    whole, run = train(config, tmp_path / "whole"), stopped(config, tmp_path / "run")
+    attack.rename(tmp_path / "moved.safetensors")
+    with pytest.raises(RobosoccerError, match=r"not there now; give its new place in .*config\.toml"):
+        resume(run.folder)
+    stored = run.folder / "config.toml"
+    stored.write_text(stored.read_text().replace("attack.safetensors", "moved.safetensors"))
+    assert resume(run.folder).rows == whole.rows
 
 
 @pytest.mark.parametrize("name", ["metrics.csv", "policy.safetensors"])
