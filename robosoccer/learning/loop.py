@@ -4,6 +4,7 @@ import inspect
 import math
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from copy import deepcopy
 from pkgutil import resolve_name
 from typing import Any
 
@@ -76,6 +77,7 @@ class Training:
     def __init__(self, config: Config, init: LearnedPolicy | None, stack: ExitStack) -> None:
         self.config, self.init, train = config, init, config.train
         self._judge = Judge(config, stack)
+        self._teacher = load_policy(train.teacher) if train.teacher else None
         game = self._judge.games[0]
         self.spec = game.spec
         if train.shaping_ends and SCORING_TERM not in self.spec.reward_terms:
@@ -128,7 +130,7 @@ class Training:
         game = self.pool.game(group)
         own = wire(game, self.config.team, self.wiring.choices > 0)
         wiring = own.model_copy(update={"macros": self.wiring.macros, "field_size": self.wiring.field_size})
-        teacher = load_policy(self.config.train.teacher) if self._teaching else None
+        teacher = deepcopy(self._teacher) if self._teaching else None
         self.groups[group].open(game, wiring, self.algorithm.needs_state, teacher)
 
     @property

@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robosoccer.games.both_sides import BothSides
-from robosoccer.games.catalog import make_game, make_match
+from robosoccer.games.catalog import load_opponent, make_game, make_match
 from robosoccer.games.game import Game
 from robosoccer.games.metrics import Metric
-from robosoccer.games.play import Episode, metric_parts
+from robosoccer.games.play import Episode, Policy, metric_parts
 from robosoccer.games.settings import NaoGameSettings
 from robosoccer.learning.algorithm import Arrays, prefixed, under
 from robosoccer.learning.config import Config
+from robosoccer.policies.catalog import load_policy
 from robosoccer.policies.learned import LearnedPolicy
 from robosoccer.policies.network import Weights
 from robosoccer.policies.wiring import Wiring
@@ -39,6 +40,10 @@ class Pool:
     def __init__(self, config: Config, wiring: Wiring, rng: np.random.Generator) -> None:
         self._config, self._settings, self._wiring, self._rng = config, config.pool, wiring, rng
         self._variants = config.variants
+        # Read once: a run folder that serves as an opponent may still be training, or be moved.
+        self._fixed: dict[str, Policy] = {name: load_policy(name) for name in config.pool.opponents}
+        if config.game.against:
+            self._fixed[ITSELF] = load_opponent(config.game)
         self._past: dict[str, Weights] = {}
         self._scores = dict.fromkeys(config.pool.opponents, 0.5)  # the learner's against each, lately
         self._taken_at = 0
@@ -63,15 +68,15 @@ class Pool:
         if current.opponent == ITSELF and (self._settings.mirror_groups or self._settings.past_versions):
             assert isinstance(settings, NaoGameSettings)
             match = make_match(settings, train.engine, max(worlds // 2, 1))
-            if match.specs[0].players == match.specs[1].players:
+            if match.specs[0].players == match.specs[1].players and not settings.reward:
                 return BothSides(match)
-            match.close()  # uneven sides see different things, so one of them meets the game's own opponent
-        return make_game(settings, train.engine, worlds, against=current.opponent or None)
+            match.close()  # the sides see or earn different things, so one of them meets the game's own opponent
+        return make_game(settings, train.engine, worlds, against=self._fixed.get(current.opponent))
 
     def every_game(self) -> Iterator[Game]:
         """One world of each variant, and against each fixed opponent."""
         pairs = [(variant, None) for variant in self._variants if self._settings.variants]
-        for settings, opponent in [*pairs, *((self._variants[0], name) for name in self._settings.opponents)]:
+        for settings, opponent in [*pairs, *((self._variants[0], team) for team in self._fixed.values())]:
             yield make_game(settings, self._config.train.engine, against=opponent)
 
     def note(self, group: int, episodes: Sequence[Episode], metric: Metric) -> None:

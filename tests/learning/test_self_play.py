@@ -1,5 +1,7 @@
+import shutil
 from collections import Counter
 from contextlib import ExitStack
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -91,6 +93,15 @@ def test_a_full_pool_drops_the_version_that_is_easiest_to_beat(training):
     assert pool.rounds[1].opponent == "@100"
     pool.add_version(300, weights)
     assert pool.state()[0]["past"] == ["@100", "@300"]
+
+
+def test_opponents_and_the_teacher_are_read_once(unbroken, training, tmp_path):
+    file = Path(shutil.copy(unbroken.folder / "policy.safetensors", tmp_path))
+    run = training(small(pool={"opponents": [str(file)], "past_versions": 0}, train={"teacher": str(file)}))
+    file.unlink()
+    while not run.over:
+        run.advance()
+    assert run.counters.episodes > 4 * run.config.train.worlds
 
 
 def test_the_shaping_fades_until_only_goals_count(training):
