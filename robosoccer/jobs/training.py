@@ -30,7 +30,7 @@ def finish_run(config: Config, folder: Path, on_validation: Callable[[MetricsRow
         if run.finished or run.diverged:
             return run
 
-    from robosoccer.learning.learners.learner import Diverged
+    from robosoccer.learning.divergence import Diverged
     from robosoccer.learning.trainer import resume, train
 
     with suppress(Diverged):

@@ -17,8 +17,8 @@ from robosoccer.learning.algorithm import Algorithm, Setup
 from robosoccer.learning.collector import SCORING_TERM, Endings
 from robosoccer.learning.config import Config
 from robosoccer.learning.counters import Counters
+from robosoccer.learning.divergence import Diverged
 from robosoccer.learning.groups import Group
-from robosoccer.learning.learners.learner import Diverged
 from robosoccer.learning.learners.settings import PluginSettings, PPOSettings
 from robosoccer.learning.memory_limit import require_room, too_large
 from robosoccer.learning.metrics import MetricsRow

@@ -18,7 +18,7 @@ from robosoccer.games.metrics import Metric
 from robosoccer.games.provenance import UNKNOWN, Provenance, policy_hash, provenance_of
 from robosoccer.learning import run_folder as runs
 from robosoccer.learning.config import Config, load_config
-from robosoccer.learning.learners.learner import Diverged
+from robosoccer.learning.divergence import Diverged
 from robosoccer.learning.loop import Training
 from robosoccer.learning.metrics import MetricsRow
 from robosoccer.learning.run_writer import RunWriter

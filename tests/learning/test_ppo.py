@@ -15,8 +15,8 @@ from robosoccer.learning.algorithm import Rollout, Setup
 from robosoccer.learning.collector import Collector
 from robosoccer.learning.config import load_config
 from robosoccer.learning.counters import Counters
+from robosoccer.learning.divergence import Diverged
 from robosoccer.learning.groups import Group
-from robosoccer.learning.learners.learner import Diverged
 from robosoccer.learning.loop import Training
 from robosoccer.learning.ppo.algorithm import PPO
 from robosoccer.policies.catalog import load_policy

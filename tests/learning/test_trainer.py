@@ -14,7 +14,7 @@ from robosoccer.core.locks import locked
 from robosoccer.games.catalog import make_game
 from robosoccer.games.play import play, scores
 from robosoccer.learning.config import load_config
-from robosoccer.learning.learners.learner import Diverged
+from robosoccer.learning.divergence import Diverged
 from robosoccer.learning.run_folder import read_run
 from robosoccer.learning.trainer import resume, train
 from robosoccer.learning.validation import VALIDATION_SEEDS

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from robosoccer.learning.learners.base import Learner
 from robosoccer.learning.learners.ddpg import CompiledDDPG, CompiledTD3
 from robosoccer.learning.learners.dqn import CompiledDQN
+from robosoccer.learning.learners.learner import Learner
 from robosoccer.learning.learners.sac import SeededSAC
 from robosoccer.learning.learners.settings import LearnerSettings
 from robosoccer.learning.learners.torch_side import torch_seeded

@@ -10,7 +10,7 @@ from stable_baselines3.common.utils import update_learning_rate
 from torch import nn
 
 from robosoccer.core.streams import uniform
-from robosoccer.learning.learners.learner import Diverged
+from robosoccer.learning.divergence import Diverged
 from robosoccer.learning.learners.memory import ReplayMemory
 from robosoccer.learning.learners.settings import SACSettings
 from robosoccer.learning.learners.torch_side import (

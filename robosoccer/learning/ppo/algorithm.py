@@ -25,7 +25,7 @@ from robosoccer.learning.algorithm import (
     require_layers,
     under,
 )
-from robosoccer.learning.learners.learner import Diverged
+from robosoccer.learning.divergence import Diverged
 from robosoccer.learning.learners.settings import PPOSettings
 from robosoccer.learning.ppo import objective
 from robosoccer.learning.ppo.networks import Model

@@ -8,7 +8,7 @@ import stable_baselines3
 import torch
 
 from robosoccer.core.errors import RobosoccerError
-from robosoccer.learning.learners.learner import Diverged
+from robosoccer.learning.divergence import Diverged
 
 KINDS = [
     ("dqn", {}),
