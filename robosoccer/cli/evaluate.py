@@ -29,7 +29,7 @@ def run(arguments: Namespace) -> None:
             engine=arguments.engine,
             episodes=arguments.episodes,
             seed=arguments.seed,
-            game={key.removeprefix("game."): value for key, value in arguments.overrides.items()},
+            game=arguments.game,
             workers=arguments.workers,
             scheduler=arguments.scheduler,
             progress=True,

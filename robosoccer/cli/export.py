@@ -13,5 +13,4 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from robosoccer.exporting.export import export_onnx
 
-    game = {key.removeprefix("game."): value for key, value in arguments.overrides.items()}
-    print(export_onnx(arguments.policy, arguments.onnx, game=game))
+    print(export_onnx(arguments.policy, arguments.onnx, game=arguments.game))

@@ -1,7 +1,8 @@
 """Picks the subcommand, and turns a user's mistake into one line and a non-zero exit.
 
 Each subcommand is a module with `add_arguments(parser)` and `run(arguments)`. One that takes `--SECTION.KEY VALUE`
-flags sets `SECTIONS`, and finds them in `arguments.overrides`. Heavy imports belong inside `run`.
+flags sets `SECTIONS`, and finds them in `arguments.overrides`, and the game's alone in `arguments.game`. Heavy imports
+belong inside `run`.
 """
 
 import argparse
@@ -95,7 +96,8 @@ def _run(words: Sequence[str]) -> None:
     sections = getattr(command, "SECTIONS", ())
     parser.epilog = " ".join(f"--{section}.KEY VALUE sets a [{section}] setting." for section in sections)
     plain, overrides = _split_overrides(words[1:], sections)
-    arguments, extra = parser.parse_known_args(plain, argparse.Namespace(overrides=overrides))
+    game = {key.removeprefix("game."): value for key, value in overrides.items() if key.startswith("game.")}
+    arguments, extra = parser.parse_known_args(plain, argparse.Namespace(overrides=overrides, game=game))
     if unknown := [word.partition("=")[0] for word in extra if word.startswith("--")]:
         flags = (flag for action in parser._actions for flag in action.option_strings if flag != "-h")
         raise unknown_name("flag", unknown[0], flags)

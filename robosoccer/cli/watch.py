@@ -44,7 +44,7 @@ def run(arguments: Namespace) -> None:
     given = vars(arguments)
     watch(
         arguments.source,
-        game={key.removeprefix("game."): value for key, value in arguments.overrides.items()},
+        game=arguments.game,
         progress=True,
         on_start=lambda recording: _say(*recording.notes()),
         on_episode=lambda episode: _say(summary(episode)),

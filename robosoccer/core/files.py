@@ -58,7 +58,7 @@ def is_ours(path: Path) -> bool:
     if not path.exists() or (path.is_file() and path.stat().st_size == 0):
         return True
     manifest = path.with_name(MANIFEST)
-    return path.is_file() and manifest.is_file() and _entry(path, path.name) in manifest.read_bytes()
+    return path.is_file() and os.access(manifest, os.R_OK) and _entry(path, path.name) in manifest.read_bytes()
 
 
 def require_ours(path: Path) -> None:
@@ -79,7 +79,8 @@ def replacing_own(path: Path) -> Iterator[Path]:
     with replacing(path) as scratch:
         yield scratch
         require_ours(path)  # a video takes minutes
-        with path.with_name(MANIFEST).open("ab") as manifest:  # appended, since commands may share a folder
+        # Appended, since commands may share a folder. If the list is another user's, the file just counts as not ours.
+        with suppress(PermissionError), path.with_name(MANIFEST).open("ab") as manifest:
             manifest.write(_entry(scratch, path.name))
 
 

@@ -33,16 +33,13 @@ QUICK_KICK_TIME = QUICK_KICK_FRAMES * FRAME
 MIN_QUICK_KICK_RANGE = 0.4  # m
 MAX_QUICK_KICK_RANGE = 1.5
 QUICK_KICK_ARC = 0.8  # rad between the aim and the way to the ball, within which the robot need not walk round it
-QUICK_KICK_BALL_SPEED = 0.15  # m/s up to which it meets a ball that rolls across or away
 QUICK_FOOT_SPEEDS = (0.55, 0.84)  # m/s that give the shortest and the longest
 
 # Saves begin at once, even in mid-step, but not in mid-kick. A reach is to the centre of a ball that is stopped.
-STANDING_REACH = 0.1  # m to either side
-BLOCK_REACH = 0.17
+BLOCK_REACH = 0.17  # m to either side
 BLOCK_DELAY = 0.2  # s from the request until it covers that
 BLOCK_TIME = 0.4  # s to get down. It then holds for as long as it is asked to
 RISE_TIME = 1.6  # s from there to standing
 DIVE_REACH = 0.6  # m to one side
 DIVE_DELAY = 0.6
 DIVE_TIME = 1.5  # s until it begins to get up
-GET_UP_TIME = 3.5  # s that it usually takes from a fall, or from the end of a dive, to standing

@@ -44,11 +44,6 @@ class Arena(NamedTuple):
         """The x of each goal that is in play."""
         return (self.length / 2, -self.length / 2)[: 1 + self.both_goals] if self.kind == "pitch" else ()
 
-    @property
-    def goal_line(self) -> float | None:
-        """The x of the attacked goal, if there is one."""
-        return self.length / 2 if self.kind == "pitch" else None
-
 
 class Spec(NamedTuple):
     """The fixed facts of one side of a game, under given settings."""

@@ -7,7 +7,7 @@ import json
 import logging
 import re
 import shlex
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -63,11 +63,9 @@ def _cell(value: Any) -> Any:
     return f"'{value}" if isinstance(value, str) and re.match(r"\s*[=+\-@]|[\t\r]", value) else value
 
 
-def slug(name: str, taken: Container[str] = ()) -> str:
-    """A file name for any text. A long one is cut, and ends in a hash of the whole if the cut name is `taken`."""
-    whole = re.sub(r"[^\w.]+", "-", name.lower()).strip("-.") or digest(name)
-    cut = whole[:60]
-    return f"{cut}-{digest(whole)}" if cut in taken else cut
+def slug(name: str) -> str:
+    """A file name for any text. A long one is cut."""
+    return (re.sub(r"[^\w.]+", "-", name.lower()).strip("-.") or digest(name))[:60]
 
 
 def digest(value: Any) -> str:

@@ -1,4 +1,5 @@
 import errno
+from pathlib import Path
 
 import pytest
 
@@ -48,6 +49,20 @@ def test_a_copy_that_a_user_keeps_under_another_name_is_theirs(tmp_path):
     (tmp_path / "empty.mp4").touch()
     assert not is_ours(tmp_path / "thesis.pdf") and not is_ours(tmp_path)
     assert is_ours(tmp_path / "plot.pdf") and is_ours(tmp_path / "empty.mp4")
+
+
+def test_another_users_list_in_a_shared_folder_does_not_stop_a_write(tmp_path, monkeypatch):
+    open_file = Path.open
+
+    def refusing(path, *arguments, **keywords):
+        if path.name == ".robosoccer":
+            raise PermissionError
+        return open_file(path, *arguments, **keywords)
+
+    monkeypatch.setattr(Path, "open", refusing)
+    write_own(tmp_path / "plot.pdf", "ours")
+    assert (tmp_path / "plot.pdf").read_text() == "ours"
+    assert not is_ours(tmp_path / "plot.pdf")
 
 
 def test_a_file_that_appears_during_a_long_write_is_kept(tmp_path):

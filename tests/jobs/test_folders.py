@@ -19,10 +19,9 @@ def test_a_table_replaces_only_itself(tmp_path):
     assert path.read_text() == "a\n2\nmy sum\n"
 
 
-def test_long_names_that_differ_late_get_folders_of_their_own():
-    first, second = ("long " * 20 + ending for ending in ("0.001", "0.003"))
-    assert slug(first) == "long-" * 12
-    assert len({slug(first), slug(first, [slug(first)]), slug(second, [slug(first)])}) == 3
+def test_any_name_gives_a_short_file_name():
+    assert slug("long " * 20) == "long-" * 12
+    assert slug("../") not in ("", ".", "..")
 
 
 def test_a_stale_lock_on_a_disk_without_flock_is_named(tmp_path, monkeypatch):
