@@ -58,7 +58,7 @@ class Group:
         self.collector: Collector
         self._tape = _Tape()
 
-    def open(self, game: Game, wiring: Wiring, with_states: bool, teacher: Policy | None) -> None:
+    def open(self, game: Game, wiring: Wiring, with_states: bool, teacher: Policy | None = None) -> None:
         """Play `game` from now on, in place of any other."""
         self.close()
         self.collector = Collector(game, Agents(wiring, game), with_states, teacher)

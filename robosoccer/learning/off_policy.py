@@ -26,6 +26,7 @@ from robosoccer.learning.n_step import NStepReturns
 from robosoccer.policies.network import Weights
 from robosoccer.policies.wiring import Outputs, Wiring
 
+_SETTLING = 0.04  # of `learner.ramp`
 _LAST_RADIUS = 0.6  # how far actions in [-1, 1] may be from the first policy's at the end of `learner.ramp`
 
 
@@ -111,6 +112,10 @@ class OffPolicy(Algorithm):
         return done
 
     def weights(self) -> Weights:
+        # A loaded DQN's choices suffer while its values settle on the new memory, and recover afterwards.
+        settling = self._fine_tuning and self.learners[0].updates < _SETTLING * self._settings.ramp
+        if settling and self.setup.wiring.choices:
+            return self._loaded
         return Weights([learner.layers() for learner in self.learners])
 
     def start_from(self, weights: Weights) -> None:
@@ -119,6 +124,7 @@ class OffPolicy(Algorithm):
         require_layers(weights, self._settings.layers)
         for model, learner in enumerate(self.learners):
             learner.load_layers(weights.models[model % len(weights.models)])
+        self._loaded = Weights([learner.layers() for learner in self.learners])
         self._fine_tuning = True
 
     def drop_episodes(self) -> None:

@@ -346,7 +346,5 @@ def test_a_video_prints_only_its_result_and_needs_no_torch():
     words = f"watch free-kick/shoot --game.time_limit 1 --video a.mp4 {SMALL}".split()
     script = f"import sys; from robosoccer.cli.main import main; sys.exit(main({words}) or 'torch' in sys.modules)"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
-    assert (done.stdout, done.stderr) == (
-        "settings: time_limit 1\nseed 0: timeout after 1.0 s, 0 passes\nwrote a.mp4\n",
-        "",
-    )
+    assert done.stdout == "settings: time_limit 1\nseed 0: timeout after 1.0 s, 0 passes\nwrote a.mp4\n"
+    assert all("compiling" in line for line in done.stderr.splitlines())

@@ -70,7 +70,7 @@ def test_scores_of_a_script_that_played_otherwise_are_played_again(policy, capsy
     robosoccer.experiment(design, "out", seeds=1)
     [path] = Path("out").rglob("score-*")
     stored = json.loads(path.read_bytes())
-    stored["provenance"]["scripts"][policy][0] += 0.1
+    stored["provenance"]["scripts"][policy] = [place + 0.1 for place in stored["provenance"]["scripts"][policy]]
     path.write_text(json.dumps(stored))
     robosoccer.experiment(design, "out", seeds=1)
     assert f"the play of {policy}" in capsys.readouterr().err and len(list(Path("out").rglob("score-*"))) == 2

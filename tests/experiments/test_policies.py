@@ -65,7 +65,9 @@ def test_policies_from_elsewhere_are_a_run_each_and_a_changed_file_is_played_aga
     for weight, _ in (layers[-1] for layers in policy.models):
         weight[:] = 0
     policy.save(Path(files[1]))
-    assert robosoccer.experiment(design, "out").values("theirs", "planar") == [scores[0], 0.0]
+    broken = robosoccer.evaluate(files[1], seed=20, **PLANAR).score
+    assert broken < 0.5 < scores[1]
+    assert robosoccer.experiment(design, "out").values("theirs", "planar") == [scores[0], broken]
     assert "the policy's weights" in capsys.readouterr().err
 
 

@@ -20,6 +20,10 @@ class Notebook:
     def __init__(self, choice):
         self.choice, self.memory, self.updates_after = choice, [], []
 
+    @property
+    def updates(self):
+        return len(self.updates_after)
+
     def act(self, inputs):
         return np.full(len(inputs), self.choice)
 

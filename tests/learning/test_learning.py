@@ -65,7 +65,7 @@ def test_fine_tuning_moves_a_runs_team_and_keeps_its_skill(short_run, tmp_path):
             "free-kick/joint",
             {"train.steps": 6000, "learner": {"algorithm": "sac", "critic_warmup": 200}},
         ),
-        ("keepaway/homogeneous", "keepaway/homogeneous", {"train.steps": 20_000}),
+        ("keepaway/homogeneous", "keepaway/homogeneous", {"train.steps": 60_000}),
     ],
     ids=["ddpg", "td3", "sac", "dqn"],
 )

@@ -147,7 +147,7 @@ def test_naming_an_opponent_replaces_the_pool_and_the_judges():
         ({"pool": {"mirror_groups": 4}}, "more than train.groups"),
         ({"train": {"teacher": "free-kick/joint"}}, "a policy for free-kick"),
         ({"team": {"wrapper": "joint"}}, "train.teacher needs"),
-        ({"learner": {"encoder": []}}, "a policy for observations of"),
+        ({"learner": {"encoder": []}}, "the learner is a policy for"),
     ],
 )
 def test_a_pool_that_cannot_be_played_is_refused_before_anything_is_written(tmp_path, changes, message):

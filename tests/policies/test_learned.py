@@ -12,6 +12,7 @@ from robosoccer.games.catalog import make_game
 from robosoccer.games.game import Outcome
 from robosoccer.games.play import play
 from robosoccer.policies.catalog import load_policy
+from robosoccer.policies.forward import layout_of
 from robosoccer.policies.learned import LearnedPolicy
 from robosoccer.policies.network import SETS, Network
 from robosoccer.policies.team import TeamSettings
@@ -122,8 +123,10 @@ def test_a_set_network_pools_any_number_of_players_in_any_order():
         for members, [(weight, bias)] in zip(sets, encoders, strict=True)
     ]
     network = Network(layers, "relu", False, encoders)
-    np.testing.assert_allclose(network(own, sets), np.hstack([own, *pooled]) @ layers[0][0].T + layers[0][1], atol=1e-5)
-    assert network(own, [members[:, ::-1] for members in sets]).tobytes() == network(own, sets).tobytes()
+    inputs, turned = (np.hstack([own, others.reshape(9, -1)]) for others in (sets[1], sets[1][:, ::-1]))
+    outputs = network(inputs, layout := layout_of(24, (4, 5), players=1))
+    np.testing.assert_allclose(outputs, np.hstack([own, *pooled]) @ layers[0][0].T + layers[0][1], atol=1e-5)
+    assert network(turned, layout).tobytes() == outputs.tobytes()
 
 
 @pytest.mark.parametrize(("home", "away"), [(2, 2), (1, 3), (4, 1)])

@@ -236,7 +236,7 @@ class PPO(Algorithm):
             parameter.grad = summed
         # A new critic's advantages are noise, so an actor that is already good waits for it, and then starts slowly.
         warmup = self.settings.critic_warmup if self._fine_tuning else 0
-        shares = (min(max(number / warmup - 1, 0.0) / 10, 1.0) if warmup else 1.0, 1.0)
+        shares = (min(max(number / warmup - 1, 0.0) / 10, 1.0) ** 2 if warmup else 1.0, 1.0)
         for group, share in zip(self.optimizer.param_groups, shares, strict=True):
             torch.nn.utils.clip_grad_norm_(group["params"], self.settings.max_gradient, foreach=True)
             group["lr"] = self.settings.learning_rate * rate_share * share

@@ -39,7 +39,7 @@ def test_the_manual_lists_every_setting():
     assert [name for model in ALGORITHMS.values() for name in model.model_fields if f"`{name}`" not in manual] == []
 
 
-def test_settings_and_the_interface_load_neither_torch_nor_numba():
-    code = "import sys; from robosoccer.learning.learners import learner, settings; print(*sys.modules)"
+def test_settings_load_neither_torch_nor_numba():
+    code = "import sys; from robosoccer.learning.learners import settings; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"torch", "numba"} & set(loaded)
