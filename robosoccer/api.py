@@ -1,6 +1,6 @@
 """`train` and `watch` as the commands and `robosoccer.NAME` offer them. The other commands need no such layer."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -31,7 +31,7 @@ def train(
     steps: int | None = None,
     engine: str | None = None,
     init: "str | Path | LearnedPolicy | None" = None,
-    against: str | Path | None = None,
+    against: str | Path | Sequence[str | Path] | None = None,
     overrides: Mapping[str, Any] = {},
     progress: bool = False,
     on_validation: Callable[[MetricsRow], None] | None = None,
@@ -39,21 +39,26 @@ def train(
     """Train a team from a preset, a TOML file or a table, into the new folder `out` or a fresh one under runs/.
 
     `overrides` such as {"game.defender": False} change single settings. `init` is a learned policy to start from.
-    `against` is the frozen policy of the other side, so naming an attack trains a defence.
+    `against` is the frozen policy of the other side, so naming an attack trains a defence. Several make a pool.
     `on_validation` hears of each row of metrics; an exception from it stops the run, which `resume` can finish.
     """
     changes = overridden({}, overrides)
+    opponents = [] if against is None else [against] if isinstance(against, str | Path) else list(against)
+    pool = opponents if opponents[1:] else None
     for key, value in {
         "train.seed": seed,
         "train.steps": steps,
         "train.engine": engine,
-        "game.against": against,
+        "game.against": opponents[0] if opponents else None,
+        "pool.opponents": pool,
     }.items():
         section, _, name = key.partition(".")
         if value is not None:
             if isinstance(given := changes.get(section), Mapping) and given.get(name, value) != value:
                 raise RobosoccerError(f"{name} and {key} disagree")
             changes = overridden(changes, {key: value})
+    if pool:  # so that the kept weights are the best against them all
+        changes = overridden({"train": {"validation_against": pool}}, changes)
     chosen = load_config(config, changes)
 
     from robosoccer.learning import trainer
@@ -86,6 +91,8 @@ def watch(
     video: str | Path | None = None,
     record: str | Path | None = None,
     plot: str | Path | None = None,
+    save_scene: str | Path | None = None,
+    at: float | None = None,
     episodes: int | None = None,
     seed: int | None = None,
     outcome: str | None = None,
@@ -100,7 +107,8 @@ def watch(
     """Play a policy or a recording into the files that are named or, with none, in a window.
 
     `source`, `game` and `against` are as for `evaluate`. `outcome`, such as "lost", skips the episodes that end in
-    another way. The other keywords are `size`, `fps`, `speed` and `camera`.
+    another way. The other keywords are `size`, `fps`, `speed`, `camera` and `beliefs`.
+    `save_scene` writes the moment `at` so many seconds as a scene.
     `on_start` hears what is to be played, as a recording with no episodes yet.
     """
     from robosoccer.policies.catalog import load_policy
@@ -111,7 +119,7 @@ def watch(
 
     checked(Presentation, presentation := {name: value for name, value in presentation.items() if value is not None})
     files, chosen = {"video": video, "record": record, "plot": plot}, {"episodes": episodes, "seed": seed}
-    viewing = checked(Viewing, files | chosen | {"outcome": outcome} | presentation)
+    viewing = checked(Viewing, files | chosen | {"outcome": outcome, "save_scene": save_scene, "at": at} | presentation)
     if isinstance(source, str | Path):
         source = user_path(source) if meant_as_recording(user_path(source)) else load_policy(source)
     if not isinstance(source, Path | Recording):

@@ -3,10 +3,10 @@
 import math
 
 from robosoccer.core.arrays import Bools, Record, Records
-from robosoccer.core.field import POST_SETBACK, POST_Y
+from robosoccer.core.field import FREE_KICK_DISTANCE, POST_SETBACK, POST_Y
 from robosoccer.core.geometry import cross, direction, dot, length
 from robosoccer.core.leaf import leaf
-from robosoccer.core.state import Motion, is_down
+from robosoccer.core.state import Motion, is_down, view_of
 from robosoccer.engines.gait import MAX_FORWARD
 
 GOAL_CLEARANCE = 0.2  # m that robots stay in front of the goal line, where there is one goal
@@ -18,6 +18,7 @@ _LYING = 0.33  # m, for a fallen one
 _SQUATTING = 0.2  # and for one that blocks
 _MARGIN = 0.05  # m at which robots stop
 _BRAKING = 1.0  # m/s of approach allowed for each metre still free
+_YIELD = 1.5  # the same, before a free kick
 _NOTICE = 0.9  # m beyond which no limit can bind
 
 
@@ -40,6 +41,14 @@ def limit_speed(order: Record, robot: Record, towards: complex, allowed: float) 
 
 
 @leaf
+def keep_away(order: Record, robot: Record, ball: complex) -> None:
+    """Until a free kick is taken, the defence may neither come within FREE_KICK_DISTANCE of the ball nor kick it."""
+    offset = ball - robot.position
+    limit_speed(order, robot, direction(offset), _YIELD * (length(offset) - FREE_KICK_DISTANCE))
+    order.kick = 0.0
+
+
+@leaf
 def _keep_off_goal(order: Record, robot: Record, outward: float, goal_line: float) -> None:
     """Of a whole pitch, whose goal line is `goal_line` m along `outward`: keep off the posts and out of the net."""
     x, y = robot.position.real * outward - goal_line, robot.position.imag
@@ -50,27 +59,28 @@ def _keep_off_goal(order: Record, robot: Record, outward: float, goal_line: floa
 
 
 @leaf
-def keep_clear(robots: Records, orders: Records, active: Bools, goals: tuple[float, float]) -> None:
-    """Trim `orders` [W, R] in place; `goals` is `field.ends`.
+def keep_clear(views: Records, orders: Records, active: Bools, goals: tuple[float, float]) -> None:
+    """Trim `orders` [W, R] in place, by the believed robots in `views` [W, V, R]; `goals` is `field.ends`.
 
     Nobody is made to give way before a touch, so nobody can be herded.
     """
-    count, whole_pitch = robots.shape[1], goals[1] - goals[0] < math.inf
+    count, whole_pitch = orders.shape[1], goals[1] - goals[0] < math.inf
     for world in range(len(active)):
         if not active[world]:
             continue
         for i in range(count):
-            robot, order = robots[world, i], orders[world, i]
+            robots = views[world, view_of(views, i)]
+            robot, order = robots[i], orders[world, i]
             if not robot.listening:
                 continue
             # The last limit counts most. Starting from the robot itself treats the two teams of a match alike.
             j = i if whole_pitch else -1
             for _ in range(count):
                 j = j + 1 if j + 1 < count else 0
-                apart = robots[world, j].position - robot.position
+                apart = robots[j].position - robot.position
                 if i != j and dot(apart, apart) < _NOTICE**2:
                     towards = direction(apart)
-                    gap = length(apart) - _extent(robot, towards) - _extent(robots[world, j], towards)
+                    gap = length(apart) - _extent(robot, towards) - _extent(robots[j], towards)
                     limit_speed(order, robot, towards, _BRAKING * (max(gap - _MARGIN, 0.0) + 2 * min(gap, 0.0)))
             outward = 1.0 if goals[1] - robot.position.real < robot.position.real - goals[0] else -1.0
             goal_line = goals[1] if outward > 0 else -goals[0]

@@ -52,14 +52,18 @@ def mark(order: Record, robots: Records, me: int, marked: complex, ball: complex
 
 
 @leaf
-def press(orders: Records, robots: Records, ball: Record, on_ball: int, marks: Ints, speed: float) -> None:
-    """Give orders to the takers, who are the last m of `robots` [R], and note in `marks` [m] whom each one marks.
+def press(orders: Records, views: Records, balls: Records, on_ball: int, marks: Ints, speed: float) -> None:
+    """Give orders to the takers, who are the last m robots, and note in `marks` [m] whom each one marks.
 
-    `on_ball` is the keeper that has the ball or is fetching it. Each of the others gets one marker at most.
+    Each goes by its row of `views` [V, R] and `balls` [V]. `on_ball` is the keeper that has the ball or is fetching it.
+    Each of the others gets one marker at most.
     """
-    keepers = len(robots) - len(marks)
-    taken = 1 << on_ball
-    for me in range(keepers, len(robots)):
+    keepers, taken = len(orders) - len(marks), 0
+    for me in range(keepers, len(orders)):
+        robots, ball = views[min(me, len(balls) - 1)], balls[min(me, len(balls) - 1)]
+        for keeper in range(keepers if len(balls) > 1 else 0):  # without exact senses it has to guess
+            if length(robots[keeper].position - ball.position) < length(robots[on_ball].position - ball.position):
+                on_ball = keeper
         here, nearer, partner = robots[me].position, 0, 0j
         for other in range(keepers, len(robots)):
             there = robots[other].position
@@ -68,7 +72,7 @@ def press(orders: Records, robots: Records, ball: Record, on_ball: int, marks: I
         marked, nearest = NOBODY, math.inf
         for keeper in range(keepers if nearer >= _CHASERS else 0):
             distance = length(robots[keeper].position - here)
-            if distance < nearest and not taken >> keeper & 1:
+            if distance < nearest and keeper != on_ball and not taken >> keeper & 1:
                 marked, nearest = keeper, distance
         marks[me - keepers] = marked
         if nearer == 1:

@@ -44,6 +44,18 @@ def cover_spot(ball: complex, goal: complex, depth: float) -> complex:
 
 
 @leaf
+def step_in(order: Record, robot: Record, ball: Record) -> None:
+    """Side-step into the line of a rolling ball."""
+    line = direction(ball.velocity)
+    miss = cross(robot.position - ball.position, line)
+    stand(order)
+    if abs(miss) > 0.5 * _FEET:
+        # Turning costs sideways speed, so it only turns if it faces well away.
+        look = robot.facing if dot(robot.facing, line) < -0.8 else -line
+        steer(order, robot, 1j * line * clip(3 * miss, -gait.MAX_FORWARD, gait.MAX_FORWARD), look)
+
+
+@leaf
 def save(order: Record, robot: Record, ball: Record, may_dive: bool) -> bool:
     """Stop the ball in the cheapest way that will do. Returns False, with no order, if it has gone by."""
     line, offset = direction(ball.velocity), robot.position - ball.position
@@ -58,8 +70,6 @@ def save(order: Record, robot: Record, ball: Record, may_dive: bool) -> bool:
     elif not in_time and may_dive and _BLOCK_REACH <= gap < _DIVE_REACH and seconds < _DIVE_TIME:
         left = cross(robot.facing, 1j * line * miss) > 0
         order.request = Request.DIVE_LEFT.value if left else Request.DIVE_RIGHT.value
-    elif gap > 0.5 * _FEET:
-        # Turning costs sideways speed, so it only turns if it faces well away.
-        look = robot.facing if dot(robot.facing, line) < -0.8 else -line
-        steer(order, robot, 1j * line * clip(3 * miss, -gait.MAX_FORWARD, gait.MAX_FORWARD), look)
+    else:
+        step_in(order, robot, ball)
     return True

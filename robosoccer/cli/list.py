@@ -14,12 +14,14 @@ def run(arguments: argparse.Namespace) -> None:
 
     from robosoccer.experiments.catalog import experiment_names
     from robosoccer.games.registry import GAMES
+    from robosoccer.games.scenes import scene_names
     from robosoccer.learning.presets import preset_names, preset_summary
 
     sections = {
         "Games": {name: f"runs on {' and '.join(entry.settings.engines)}" for name, entry in GAMES.items()},
         "Presets (train, tune)": {name: preset_summary(name) for name in preset_names()},
         "Policies (evaluate, watch, --against)": dict(sorted(_policies().items())),
+        "Scenes (--game.scene)": dict.fromkeys(scene_names(), ""),
         "Experiments (experiment)": dict.fromkeys(experiment_names(), ""),
     }
     table = Table.grid(Column(no_wrap=True), Column(), padding=(0, 2))

@@ -24,7 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, metavar="N", help="decides the whole run")
     parser.add_argument("--steps", metavar="N", type=int, help="the budget in decisions")
     parser.add_argument("--engine", metavar="planar|bullet", help="the physics to train on")
-    parser.add_argument("--against", metavar="POLICY", help="the other side, frozen; an attack here trains a defence")
+    against = "the other side, frozen; several make a pool, and an attack trains a defence"
+    parser.add_argument("--against", nargs="+", action="extend", metavar="POLICY", help=against)
     parser.add_argument("--init", metavar="POLICY", help="start from a run folder, a policy file or a built-in")
     parser.add_argument("--resume", type=Path, metavar="DIR", help="finish a run that was stopped")
 
@@ -35,7 +36,8 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _train(arguments: argparse.Namespace) -> "Run":
     if not arguments.config:
-        raise RobosoccerError("name a preset such as free-kick/joint, a TOML file, or --resume DIR")
+        order = "; it goes before --against" * bool(arguments.against)
+        raise RobosoccerError(f"name a preset such as free-kick/joint, a TOML file, or --resume DIR{order}")
     options = {name: getattr(arguments, name) for name in (*_SHORT_FLAGS, "init", "against", "overrides")}
     return train(arguments.config, arguments.out, progress=True, **options)
 

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 SECTIONS = ("game",)
 
-_FILES = ("video", "record", "plot")
+_FILES = ("video", "record", "plot", "save_scene")
 
 
 def _size(text: str) -> tuple[int, int]:
@@ -21,14 +21,17 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--video", metavar="FILE", help="write an .mp4 or .gif instead of opening a window")
     add("--record", metavar="FILE", help="write a recording (.npz) instead of opening a window")
     add("--plot", metavar="FILE", help="write a top-down .png, .svg or .pdf instead of opening a window")
+    add("--save-scene", metavar="FILE", help="write the moment --at SECONDS as a scene (.toml)")
+    add("--at", type=float, metavar="SECONDS", help="see --save-scene")
     add("--episodes", type=int, metavar="N", help="default: 1 in files, all of a recording; the window keeps playing")
     add("--seed", type=int, metavar="N", help="the first episode's seed (default: 0, or a recording's first)")
-    add("--outcome", metavar="NAME", help="only episodes that end so: goal, lost, taken, out, timeout; won, drew")
+    add("--outcome", metavar="NAME", help="only episodes that end so: goal, lost, save, tackle, out, won, drew...")
     add("--engine", metavar="bullet|planar", help="for the NAO games (default: bullet)")
     add("--size", type=_size, metavar="WxH", help="of the window or video (default: 1280x720; 640x360 for a GIF)")
     add("--fps", type=float, metavar="N", help="a video's frames a second (default: 25; 12.5 for a GIF)")
     add("--speed", type=float, metavar="X", help="2 is twice as fast as real time (default: 1)")
     add("--camera", metavar="broadcast|still|top", help="default: broadcast on bullet, otherwise top")
+    add("--beliefs", type=int, metavar="ROBOT", help="with --game.senses nao: draw what this robot, from 0, believes")
 
 
 def _say(*lines: str) -> None:

@@ -21,6 +21,7 @@ VERSIONS = {
     "league": 1,
     "matches": 1,
     "calibration": 1,
+    "scene": 1,
 }
 
 

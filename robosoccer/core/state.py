@@ -51,7 +51,21 @@ ROBOT = np.dtype(
     align=True,
 )
 BALL = np.dtype([("position", "c16"), ("velocity", "c16"), ("last_touch", "i8")], align=True)
-ORDER = np.dtype([("walk", "c16"), ("turn", "f8"), ("kick", "f8"), ("aim", "f8"), ("request", "i8")], align=True)
+ORDER = np.dtype(
+    [
+        ("walk", "c16"),
+        ("turn", "f8"),
+        ("kick", "f8"),
+        ("aim", "f8"),
+        ("request", "i8"),
+        # The senses fill in the rest, so that a robot lines up and aims by what it believes.
+        ("ball", "c8"),
+        ("ball_velocity", "c8"),
+        ("heading_error", "f4"),
+        ("believes", "?"),
+    ],
+    align=True,
+)
 
 
 @kernel
@@ -70,6 +84,29 @@ def _floats(records: Records, first: int, count: int) -> Floats:
     return records[..., None].view(np.float64)[..., first : first + count]
 
 
+@kernel
+def view_of(views: Records, robot: int) -> int:
+    """Which of the V `views` [W, V, ...] in `Beliefs` is that robot's."""
+    return min(robot, int(views.shape[1]) - 1)
+
+
+class Beliefs:
+    """What robots take the world to be, in the field frame. Observations and skills read these, and not the truth.
+
+    There are V views: one for each robot or, where senses are exact, a single one that is the truth itself.
+    """
+
+    def __init__(self, robots: Records, balls: Records) -> None:
+        self.robots, self.balls = robots, balls  # [W, V, R] and [W, V]
+        self.poses: Floats = _floats(robots, 0, 3)  # [W, V, R, 3]
+        self.ball: Floats = _floats(balls, 0, 2)  # [W, V, 2]
+        self.ball_velocity: Floats = _floats(balls, 2, 2)  # [W, V, 2]
+        things = (*balls.shape, robots.shape[2] + 1)
+        self.seen: Bools = np.ones(things, bool)  # [W, V, R + 1] at its latest look; the ball comes last
+        self.age: Floats = np.zeros(things)  # [W, V, R + 1] s since it, or a teammate that told it, saw the thing
+        self.head: Floats = np.zeros(balls.shape)  # [W, V] rad from straight ahead to where it looks
+
+
 class State:
     """Every world of an engine, in the field frame. The engine updates it in place."""
 
@@ -85,6 +122,7 @@ class State:
         self.ball: Floats = _floats(self.balls, 0, 2)  # [W, 2] m
         self.ball_velocity: Floats = _floats(self.balls, 2, 2)  # [W, 2] m/s
         self.last_touch: Ints = self.balls["last_touch"]  # [W] robot; -1 before any touch
+        self.beliefs = Beliefs(self.robots[:, None], self.balls[:, None])
 
 
 class Command:
@@ -103,7 +141,7 @@ class Placement(NamedTuple):
 
     poses: Floats  # [n, R, 3] x, y, heading
     ball: Floats  # [n, 2]
-    ball_velocity: Floats | None = None  # [n, 2] m/s, to stage a situation in a test; games start with a still ball
+    ball_velocity: Floats | None = None  # [n, 2] m/s, for a scene or a test; games start with a still ball
 
 
 class Bodies(NamedTuple):

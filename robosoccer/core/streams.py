@@ -19,6 +19,8 @@ class Purpose(IntEnum):
     PHYSICS = 2
     SENSORS = 3
     POLICY = 4
+    SCENE = 5
+    SENSES = 6  # and up: one for each robot
 
 
 def new_streams(worlds: int) -> Ints:
@@ -39,7 +41,7 @@ def _seed(streams: Ints, worlds: Ints, seeds: Ints, purpose: int) -> None:
         streams[worlds[i]] = _scramble(_scramble(np.uint64(seeds[i])) + np.uint64(purpose))
 
 
-def seed_streams(streams: Ints, worlds: Ints, seeds: Ints, purpose: Purpose) -> None:
+def seed_streams(streams: Ints, worlds: Ints, seeds: Ints, purpose: int) -> None:
     """Restart the streams of `worlds` [n] from their episode `seeds` [n]."""
     _seed(streams, np.asarray(worlds, np.int64), np.asarray(seeds, np.int64), int(purpose))
 

@@ -7,7 +7,9 @@ from typing import Any
 
 
 def value_text(value: Any) -> str:
-    return (value or "none") if isinstance(value, str) else json.dumps(value).removesuffix(".0")
+    if isinstance(value, Mapping) and "name" in value:  # a scene
+        value = value["name"]
+    return (value or "none") if isinstance(value, str | None) else json.dumps(value).removesuffix(".0")
 
 
 def settings_text(settings: Mapping[str, Any]) -> str:

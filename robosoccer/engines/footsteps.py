@@ -236,8 +236,10 @@ def next_step(stride: Record, order: Record, robot: Record, ball: complex, ball_
     elif stride.step == Step.REST:
         _walk(stride, Step.SHIFT.value, 0.0, 0.0, 0.0)
     elif stride.step == Step.PLANT or order.kick > 0:
-        to_odometry = unit(yaw - robot.heading)
-        ball, aim = centre + (ball - robot.position) * to_odometry, order.aim - robot.heading + yaw
+        to_odometry, aim = unit(yaw - robot.heading), order.aim - robot.heading + yaw
+        if order.believes:
+            ball, ball_velocity, aim = complex(order.ball), complex(order.ball_velocity), aim - order.heading_error
+        ball = centre + (ball - robot.position) * to_odometry
         if stride.step == Step.PLANT:
             _kick(stride, ball)
         elif order.request == Request.QUICK_KICK:

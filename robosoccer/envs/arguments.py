@@ -58,11 +58,14 @@ def fastest_engine(game: str) -> str:
     return (GAMES[game].settings if game in GAMES else NaoGameSettings).engines[-1]
 
 
-def refuse_options(options: Any) -> None:
-    if options:
+def scene_in(options: Any) -> Any:
+    """The scene that the `options` of a reset name, or None."""
+    if options and not (isinstance(options, Mapping) and list(options) == ["scene"]):
         raise RobosoccerError(
-            f"reset takes no options, got {brief(options)}; settings are keywords of the environment, so make a new one"
+            f"reset takes no options but scene, got {brief(options)}; "
+            "settings are keywords of the environment, so make a new one"
         )
+    return options["scene"] if options else None
 
 
 def shaped(action: ArrayLike, space: Space[Any], whose: str = "the action") -> NDArray[Any]:

@@ -1,6 +1,7 @@
 """The batched environment: the sides that the caller plays, in many worlds at once. Every adapter is built on it."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,7 +17,7 @@ from robosoccer.games.catalog import make_game, make_match
 from robosoccer.games.game import MAX_SEED, Game, Spec, Turn, checked_starts
 from robosoccer.games.one_side import BY_SCRIPT, OneSide
 from robosoccer.games.play import Policy
-from robosoccer.games.registry import game_entry, game_settings, side_entry
+from robosoccer.games.registry import game_entry, game_settings, own_table, side_entry
 from robosoccer.games.settings import GameSettings, NaoGameSettings
 from robosoccer.policies.team import TeamSettings
 
@@ -122,12 +123,17 @@ class Batch(Copyable):
         return self._latest
 
     def reset(
-        self, seed: ArrayLike | None = None, worlds: ArrayLike | None = None, rng: np.random.Generator | None = None
+        self,
+        seed: ArrayLike | None = None,
+        worlds: ArrayLike | None = None,
+        rng: np.random.Generator | None = None,
+        scene: Any = None,
     ) -> dict[str, Step]:
         """Begin episodes in all worlds, or in `worlds` (indices or a mask).
 
         World i plays the episode that `evaluate` plays for `seed + i`; a list gives each its own seed. Further seeds
         are drawn from `rng`, which by default follows from `seed`. Episodes that end before any decision are skipped.
+        A `scene`, as the setting takes one, lays out these episodes alone. The game keeps its teams and its settings.
         """
         chosen, seeds = np.arange(self.worlds) if worlds is None else np.atleast_1d(worlds), None
         if chosen.dtype == bool and chosen.shape == (self.worlds,):
@@ -137,8 +143,14 @@ class Batch(Copyable):
         if seed is not None:
             seeds = np.asarray(seed) if np.ndim(seed) else checked_starts(0, seed, 1)[1] + chosen
             chosen, seeds = checked_starts(chosen, seeds, self.worlds)
+        staging: Any = nullcontext()
+        if scene is not None:
+            if not isinstance(self.game, OneSide):
+                raise RobosoccerError(f"{self.game.settings.name} has no scenes")
+            staging = self.game.match.staging(scene)
         self._rng = rng or (self._rng if seeds is None else np.random.default_rng(seeds[:1]))
-        self._latest = self._steps(self._begin(chosen, seeds), chosen)
+        with staging:
+            self._latest = self._steps(self._begin(chosen, seeds), chosen)
         return self._latest
 
     def step(self, actions: Mapping[str, ArrayLike]) -> dict[str, Step]:
@@ -236,7 +248,7 @@ def open_sides(
     both = str(side).lower() == "both"
     if side is not None and not both:
         settings["side"] = side
-    chosen = game_settings({**({"name": game} if isinstance(game, str) else game.model_dump()), **settings})
+    chosen = game_settings({**({"name": game} if isinstance(game, str) else own_table(game)), **settings})
     if "side" not in settings:
         if against is None and (games := _both_sides(chosen, engine, worlds)):
             return games

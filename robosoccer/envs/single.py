@@ -7,7 +7,7 @@ import numpy as np
 
 from robosoccer.core.copies import Copyable
 from robosoccer.core.errors import RobosoccerError
-from robosoccer.envs.arguments import adapter_batch, refuse_options
+from robosoccer.envs.arguments import adapter_batch, scene_in
 from robosoccer.envs.batch import Step
 from robosoccer.envs.display import Display
 from robosoccer.envs.infos import OUTCOMES
@@ -36,9 +36,9 @@ class SingleWorld(Copyable):
         return self.batch.latest[self.batch.sides[0]]
 
     def _begin(self, seed: int | None, options: Any, rng: np.random.Generator) -> None:
-        refuse_options(options)
+        scene = scene_in(options)
         self._display.open()
-        self.batch.reset(seed, rng=rng)
+        self.batch.reset(seed, rng=rng, scene=scene)
         if len(self.batch.sides) == 1:
             note_training(self.game, self.batch.team)
         self._take_note()

@@ -9,7 +9,7 @@ from gymnasium.vector.utils import batch_space
 from robosoccer.core.arrays import Bools, Floats
 from robosoccer.core.copies import Copyable
 from robosoccer.core.errors import RobosoccerError, unknown_name
-from robosoccer.envs.arguments import adapter_batch, refuse_options, shaped
+from robosoccer.envs.arguments import adapter_batch, scene_in, shaped
 from robosoccer.envs.display import Display
 from robosoccer.envs.infos import Info, batch_info, flagged
 from robosoccer.envs.spaces import observation_space, team_action_space, team_actions
@@ -45,10 +45,10 @@ class TeamVectorEnv(Copyable, VectorEnv):
         self._players = np.zeros(num_envs, np.int64)  # who decides, or did last; the first, if all do
 
     def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Floats, Info]:
-        """`seed` may be a list, and `options` may hold Gymnasium's `reset_mask`."""
+        """`seed` may be a list, and `options` may hold a `scene` and Gymnasium's `reset_mask`."""
         others = dict(options or {})
         chosen = others.pop("reset_mask", None)
-        refuse_options(others)
+        scene = scene_in(others)
         if chosen is not None:
             self.batch.latest  # noqa: B018  Raises unless the other worlds have begun.
             if np.shape(chosen) != (self.num_envs,) or (chosen := np.asarray(chosen)).dtype != bool:
@@ -58,7 +58,7 @@ class TeamVectorEnv(Copyable, VectorEnv):
         if isinstance(seed, int):
             super().reset(seed=seed)
         self._display.open()
-        step = self.batch.reset(seed, chosen, None if np.ndim(seed) else self.np_random)[self._side]
+        step = self.batch.reset(seed, chosen, None if np.ndim(seed) else self.np_random, scene)[self._side]
         observation, info = self._report(step.turn, step.seed, step.turn.terms)
         return observation, info if chosen is None else flagged(info, chosen.copy())
 

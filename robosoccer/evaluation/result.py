@@ -12,7 +12,7 @@ from robosoccer.core.text import settings_text, value_text
 from robosoccer.evaluation.statistics import Interval, episode_interval, is_length, is_share
 from robosoccer.evaluation.text import TextTable, provenance_text, seeds_text, tally_label
 from robosoccer.games import play
-from robosoccer.games.game import ENDINGS, Spec
+from robosoccer.games.game import CAUSES, ENDINGS, Spec
 from robosoccer.games.play import GOALS
 from robosoccer.games.provenance import Provenance
 
@@ -66,6 +66,12 @@ class Evaluation:
         return {name: counts[name] for name in ENDINGS if counts[name]}
 
     @property
+    def causes(self) -> dict[str, list[int]]:
+        """The seeds of the episodes whose ball was lost to a save, a tackle or an interception."""
+        found = {name: [episode.seed for episode in self.episodes if episode.cause == name] for name in CAUSES}
+        return {name: seeds for name, seeds in found.items() if seeds}
+
+    @property
     def seeds(self) -> dict[str, list[int]]:
         """Those of each outcome that occurred or, if the episodes are matches, of the wins, draws and losses."""
         found: dict[str, list[int]] = {name: [] for name in (*RESULTS, *ENDINGS)}
@@ -91,7 +97,7 @@ class Evaluation:
         names = "game engine policy score interval against capped settings changed trained_with changed_since_training"
         table = {name: getattr(self, name) for name in names.split()} | match_results(self.episodes)
         table |= {"metric": self.spec.metric.model_dump(), "provenance": self.provenance.model_dump()}
-        table |= {"release": __version__, "seeds": self.seeds}
+        table |= {"release": __version__, "seeds": self.seeds, "causes": self.causes}
         return json.dumps(table | {"episodes": [one.to_table() for one in self.episodes]})
 
     def __str__(self) -> str:
@@ -113,6 +119,7 @@ class Evaluation:
             ["episodes", f"{len(self.episodes)} (seeds {self.episodes[0].seed} to {self.episodes[-1].seed})"],
             [metric.name, f"{metric.text(self.score, digits)} ({aside})"],
             ["results" if results else "outcomes", settings_text(results or self.outcomes)],
+            ["losses", settings_text({name: len(seeds) for name, seeds in self.causes.items()})],
         ]
         if results:
             rows.append(["goals", "{:.2f} for and {:.2f} against, a match".format(*map(self.mean, GOALS))])

@@ -46,7 +46,7 @@ class _Steps:
 
 def _view(policy: LearnedPolicy, seen: Array) -> View:
     features = policy.agents.features
-    view = traced(type(features).view)(features, as_row(seen), policy.agents.scene)
+    view = traced(type(features).view)(features, as_row(seen), policy.agents.context)
     turned = as_array([False if flags is None else flags[0] for flags in view[1:]], seen, ndonnx.bool)
     found: Any = as_array(view.features[0], seen, ndonnx.float32), turned[:, 0], turned[:, 1]
     return View(*found)

@@ -16,6 +16,7 @@ from robosoccer.games.registry import (
     engine_for,
     game_entry,
     game_settings,
+    own_table,
     side_index,
 )
 from robosoccer.games.settings import GameSettings, NaoGameSettings
@@ -41,7 +42,7 @@ def make_game(
         settings["against"], against = against, None
     elif isinstance(getattr(against, "game", None), GameSettings):
         against = deepcopy(against)  # a loaded policy keeps notes on one side of one game, and may be playing another
-    chosen = game_settings({**({"name": game} if isinstance(game, str) else game.model_dump()), **settings})
+    chosen = game_settings({**({"name": game} if isinstance(game, str) else own_table(game)), **settings})
     if against is None and chosen.against:
         against = load_opponent(chosen)
     chosen = facing(chosen, against)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from robosoccer.core.arrays import Bools, Floats
 
 
-class Scene(NamedTuple):
+class Context(NamedTuple):
     """What features may know beside the observation."""
 
     players: int
@@ -38,6 +38,6 @@ class Features:
         """How many there are. It raises RobosoccerError for a task whose observations are not the game's."""
         return observation_size
 
-    def view(self, seen: Floats, scene: Scene) -> View:
+    def view(self, seen: Floats, context: Context) -> View:
         """Of the observations `seen` [n, observation_size], which it may overwrite."""
         return View(seen)

@@ -27,6 +27,16 @@ class Outcome(IntEnum):
     TIMEOUT = 5
 
 
+class Cause(IntEnum):
+    """Of a ball that is lost or taken."""
+
+    NONE = 0
+    SAVE = 1  # the keeper stopped a shot that would have gone in
+    TACKLE = 2  # an opponent came to a ball that lay still, or nearly
+    INTERCEPTION = 3  # an opponent cut off a pass or a shot
+
+
+CAUSES = tuple(cause.name.lower() for cause in Cause if cause)
 ENDINGS = tuple(outcome.name.lower() for outcome in Outcome if outcome != Outcome.PLAYING)
 _PLAYING, _TIMEOUT = int(Outcome.PLAYING), int(Outcome.TIMEOUT)  # NumPy compares with an enum far more slowly
 
@@ -62,6 +72,7 @@ class Spec(NamedTuple):
     counts: tuple[str, ...] = ()  # what the task tallies during an episode, for metrics and reports
     outcomes: tuple[str, ...] = ()  # the endings that can occur, if the task says
     bounds: tuple[tuple[float, ...], tuple[float, ...]] | None = None  # lowest and highest observation, on any field
+    causes: tuple[str, ...] = ()  # those of CAUSES that its referee tells apart
 
     @property
     def metric(self) -> Metric:
@@ -93,6 +104,7 @@ class Turn(NamedTuple):
     counts: Floats | None = None  # [W, len(spec.counts)] so far in the episode, if the task has any
     mask: Bools | None = None  # [W, P, action_size] the choices that are open, if not all are
     timeout_truncates: bool = False  # as in the spec
+    cause: Ints | None = None  # [W] a Cause, once the ball is lost or taken
 
     @property
     def truncated(self) -> Bools:
@@ -118,6 +130,9 @@ class Snapshot(NamedTuple):
     joints: Floats | None = None  # [R, 12] rad, in the order of nao.JOINTS; bullet engine only
     ball_orientation: Floats | None = None  # [4] xyzw; bullet engine only
     counts: Floats | None = None  # [len(spec.counts)] the first side's tallies so far
+    # With a NAO's senses: [R, R + 1, 4] each robot's idea of the x, y, heading and age in s of everybody and the ball,
+    beliefs: Floats | None = None
+    heads: Floats | None = None  # and [R, 2] the head's angle from straight ahead and half of its field of view, rad
 
 
 class Game(Protocol):

@@ -1,8 +1,9 @@
 """A task played on an engine: the one tick loop."""
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import zip_longest
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,20 +12,21 @@ from robosoccer.behavior.avoidance import keep_clear
 from robosoccer.core.arrays import Bools, Floats, Ints
 from robosoccer.core.calls import Call, call_of, repeat
 from robosoccer.core.copies import Copyable
-from robosoccer.core.errors import RobosoccerError, unknown_name
+from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.field import ends
 from robosoccer.core.leaf import leaf
 from robosoccer.core.plugins import load_plugin
-from robosoccer.core.state import TICK, Command, Motion, Placement, Request
+from robosoccer.core.state import TICK, Command, Motion, Request
 from robosoccer.engines.engine import make_engine
 from robosoccer.games.falls import count_falls, free_spot
-from robosoccer.games.game import ENDINGS, Snapshot, Spec, Turn, checked_actions, checked_starts
+from robosoccer.games.game import Snapshot, Spec, Turn, checked_actions, checked_starts
 from robosoccer.games.registry import side_index
+from robosoccer.games.scenes import Scene, load_scene
 from robosoccer.games.settings import NaoGameSettings
+from robosoccer.games.staging import lay_out, require_fit
 from robosoccer.games.task import AwaySide, Script, Side, Task, Verdict
-
-_TASK_MEMBERS = ("spec", "start", "act", "control", "judge", "observe", "activities")
-_OVERLAP = 0.1  # m between two robots' positions within which their legs are inside each other
+from robosoccer.games.task_checks import check_task, finite_spots, require_room, require_shape
+from robosoccer.senses.perception import Perception
 
 
 @leaf
@@ -68,57 +70,11 @@ def _row_sums(rows: Floats, out: Floats) -> None:
             out[world] += value
 
 
-@leaf
-def _finite(move_ball: Bools, ball_spot: Floats, move_robot: Bools, robot_spot: Floats) -> bool:
-    total = 0.0
-    for world in range(len(move_ball)):
-        if move_ball[world]:
-            total += ball_spot[world, 0] + ball_spot[world, 1]
-        for i in range(move_robot.shape[1]):
-            if move_robot[world, i]:
-                total += robot_spot[world, i, 0] + robot_spot[world, i, 1] + robot_spot[world, i, 2]
-    return math.isfinite(total)
-
-
-def _require_shape(what: str, array: Floats, shape: tuple[int, ...]) -> None:
-    """Kernels do not check bounds, so what a user's task returns is checked here."""
-    if getattr(array, "shape", None) != shape and np.shape(array) != shape:
-        raise RobosoccerError(f"game.task: {what} must have shape {shape}, not {np.shape(array)}")
-
-
-@leaf
-def _overlap(poses: Floats) -> tuple[int, int]:
-    """Two robots that start on one spot in `poses` [n, R, 3], or (0, 0)."""
-    for start in poses:
-        for i in range(len(start)):
-            for j in range(i):
-                if (start[i, 0] - start[j, 0]) ** 2 + (start[i, 1] - start[j, 1]) ** 2 < _OVERLAP**2:
-                    return j, i
-    return 0, 0
-
-
-def _require_room(placement: Placement) -> None:
-    if not (np.isfinite(placement.poses).all() and np.isfinite(placement.ball).all()):
-        raise RobosoccerError("game.task: start placed a robot or the ball at NaN or infinity")
-    first, second = _overlap(np.ascontiguousarray(placement.poses, float))
-    if second:
-        raise RobosoccerError(f"game.task: start put robots {first} and {second} on one spot")
-
-
-def _check_task(task: Task, name: str) -> None:
-    if missing := [member for member in _TASK_MEMBERS if not hasattr(task, member)]:
-        raise RobosoccerError(f"game.task {name!r} is not a task: it lacks {', '.join(missing)}")
-    tallies = (*ENDINGS, "duration_s", "passes", "falls", *task.spec.counts)
-    for tally in (*task.spec.metric.of, *task.spec.metric.per):
-        if tally not in tallies:
-            raise unknown_name("tally in the task's metric:", tally, tallies)
-
-
 class Match(Copyable):
     """Both sides of a batch of worlds. Side 0 is the task's own, and side 1 its `away`, if it has one."""
 
     def __init__(self, settings: NaoGameSettings, task: Task, engine: str, worlds: int) -> None:
-        _check_task(task, settings.task)
+        check_task(task, settings.task)
         self.settings, self.task, self.engine_name, self.worlds = settings, task, engine, worlds
         self._away: AwaySide | None = getattr(task, "away", None)
         self._sides: list[Side] = [task, self._away] if self._away else [task]
@@ -135,6 +91,9 @@ class Match(Copyable):
         self.on_frame: Callable[[], None] | None = None
         self._goals = ends(goal_lines)
         self.command = Command(worlds, task.spec.robots)
+        exact = settings.senses == "exact"
+        self._senses = None if exact else Perception(settings, self.state, self.command, task.spec.players)
+        self._scene: Scene | None = settings.scene and require_fit(settings.scene, task)
         self._verdict = Verdict(worlds, task.spec)
         self._began: Floats | None = None  # [W] when the last step did; None after a reset
         self._patience = round(settings.get_up_time / TICK)
@@ -153,17 +112,37 @@ class Match(Copyable):
         worlds, seeds = checked_starts(worlds, seeds, self.worlds)
         verdict, active = self._verdict, np.zeros(self.worlds, bool)
         active[worlds] = True
+        scene = self._scene
+        staged = scene and lay_out(scene, seeds, self.task.spec.arena.goal_lines)  # it may fail, so it goes first
         placement = self.task.start(worlds, seeds)
-        _require_shape("start's poses", placement.poses, (len(worlds), self.task.spec.robots, 3))
-        _require_shape("start's ball", placement.ball, (len(worlds), 2))
-        _require_room(placement)
+        if staged:
+            placement = staged
+            if hasattr(self.task, "stage"):
+                self.task.stage(worlds, placement, scene)
+        require_shape("start's poses", placement.poses, (len(worlds), self.task.spec.robots, 3))
+        require_shape("start's ball", placement.ball, (len(worlds), 2))
+        require_room(placement)
         self.engine.place(worlds, seeds, placement)
-        for record in (verdict.deciding, verdict.outcome, verdict.passes, verdict.counts, self._down, self._falls):
+        for record in (verdict.deciding, verdict.outcome, verdict.cause, verdict.passes, verdict.counts):
             record[worlds] = 0
-        self.command.orders[worlds] = self._waited[worlds] = 0
+        self.command.orders.view(np.uint8)[worlds] = 0  # far quicker than field by field
+        self._waited[worlds] = self._down[worlds] = self._falls[worlds] = 0
+        if scene:
+            self.state.last_touch[worlds] = scene.last_touch
+        if self._senses:
+            self._senses.reset(worlds, seeds)
         self._play(active, judge_first=True)
         verdict.reward[:] = verdict.terms[:] = 0
         self._began = None
+
+    @contextmanager
+    def staging(self, scene: Any) -> Iterator[None]:
+        """Inside the block, episodes begin from this scene."""
+        usual, self._scene = self._scene, require_fit(load_scene(scene), self.task)
+        try:
+            yield
+        finally:
+            self._scene = usual
 
     def step(self, actions: Sequence[ArrayLike | None]) -> None:
         """As `Game.step`, with the actions of each side; None for one that has a script."""
@@ -196,10 +175,12 @@ class Match(Copyable):
         if self._opponents:
             tick.append((self._let_user_opponents_play, ()))
         tick += [
-            (keep_clear, (state.robots, command.orders, active, self._goals)),
+            (keep_clear, (state.beliefs.robots, command.orders, active, self._goals)),
             call_of(self.engine.step, command, active, self.on_frame),
             (count_falls, (state.robots, active, self._down, self._waited, self._falls, self._patience)),
         ]
+        if self._senses:
+            tick.append(self._senses.tick(active))
         start = len(tick) if judge_first else 0
         tick.append(call_of(self.task.judge, state, active, verdict))
         if self.on_frame:  # before the referee takes the ball out of the net
@@ -222,10 +203,12 @@ class Match(Copyable):
 
     def _place(self) -> None:
         verdict = self._verdict
-        if not _finite(verdict.move_ball, verdict.ball_spot, verdict.move_robot, verdict.robot_spot):
+        if not finite_spots(verdict.move_ball, verdict.ball_spot, verdict.move_robot, verdict.robot_spot):
             raise RobosoccerError("game.task: judge placed a robot or the ball at NaN or infinity")
         self.engine.move_robots(verdict.move_robot, verdict.robot_spot)
         self.engine.move_balls(verdict.move_ball, verdict.ball_spot)
+        if self._senses:
+            self._senses.after_placing(verdict.move_robot, verdict.move_ball)
         self._waited[verdict.move_robot] = 0
         verdict.move_ball[:] = verdict.move_robot[:] = False
 
@@ -240,7 +223,7 @@ class Match(Copyable):
         """What one side sees, and what it earned in the last step."""
         verdict, time, side, spec = self._verdict, self.state.time, self._sides[index], self.specs[index]
         observation = side.observe(self.state)
-        _require_shape("observe's result", observation, (self.worlds, spec.players, spec.observation_size))
+        require_shape("observe's result", observation, (self.worlds, spec.players, spec.observation_size))
         if index and self._away:
             reward, terms, counts = self._away.results(verdict)
         else:
@@ -260,6 +243,7 @@ class Match(Copyable):
             counts=counts if spec.counts else None,
             mask=side.mask(self.state) if hasattr(side, "mask") else None,
             timeout_truncates=spec.timeout_truncates,
+            cause=verdict.cause.copy() if spec.causes else None,
         )
         return self._rewarded_by_user(turn) if self._reward and index == self._own else turn
 
@@ -301,6 +285,7 @@ class Match(Copyable):
             activities=tuple(doing[: self.task.spec.robots]),
             counts=self._verdict.counts[world].copy() if self.task.spec.counts else None,
             **self.engine.bodies(world)._asdict(),
+            **(self._senses.shown(world) if self._senses else {}),
         )
 
     def close(self) -> None:

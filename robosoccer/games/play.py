@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from robosoccer.core.arrays import Floats, Ints
-from robosoccer.games.game import ENDINGS, Actions, Game, Outcome, Spec, Turn
+from robosoccer.games.game import CAUSES, ENDINGS, Actions, Game, Outcome, Spec, Turn
 from robosoccer.games.metrics import GOAL_SHARE, Metric
 
 GOALS = GOAL_SHARE.per  # the counts of goals for and against; a game that has both plays matches
@@ -33,6 +33,7 @@ class Episode(NamedTuple):
     passes: int
     falls: int
     counts: Mapping[str, float] = {}  # the task's own tallies, by the names in `Spec.counts`
+    cause: str = ""  # of a ball that was lost or taken: save, tackle or interception
 
     def tally(self, name: str) -> float:
         """What a `Metric` means by `name`."""
@@ -47,6 +48,10 @@ class Episode(NamedTuple):
             return self.outcome
         own, other = map(self.tally, GOALS)
         return MATCH_RESULTS[(own <= other) + (own < other)]
+
+    def ends_in(self, name: str) -> bool:
+        """Whether that is its `result` or its `cause`."""
+        return bool(name) and name in (self.result, self.cause)
 
     @property
     def is_match(self) -> bool:
@@ -87,7 +92,8 @@ def play(
 def finished_episode(turn: Turn, spec: Spec, world: int, seed: int) -> Episode:
     outcome, time = ENDINGS[turn.outcome[world] - 1], round(float(turn.time[world]), 6)
     counts = {} if turn.counts is None else dict(zip(spec.counts, turn.counts[world].tolist(), strict=True))
-    return Episode(seed, outcome, time, int(turn.passes[world]), int(turn.falls[world]), counts)
+    cause = "" if turn.cause is None else ("", *CAUSES)[turn.cause[world]]
+    return Episode(seed, outcome, time, int(turn.passes[world]), int(turn.falls[world]), counts, cause)
 
 
 def metric_parts(episodes: Sequence[Episode], metric: Metric) -> tuple[Floats, Floats]:

@@ -13,6 +13,7 @@ from robosoccer.games.classic.settings import ClassicKeepawaySettings
 from robosoccer.games.free_kick.settings import FreeKickSettings
 from robosoccer.games.keepaway.settings import KeepawaySettings
 from robosoccer.games.metrics import Metric
+from robosoccer.games.scenes import load_scene
 from robosoccer.games.settings import GameSettings, NaoGameSettings
 from robosoccer.games.soccer.settings import SoccerSettings
 
@@ -82,7 +83,16 @@ _DEFENCE = SideEntry(
     role="defender",
     metric=metrics.STOP_RATE,
     discrete=False,
-    scripts={"defence-basic": "robosoccer.policies.defenders:BasicDefence"},
+    scripts={
+        "defence-basic": "robosoccer.policies.defenders:BasicDefence",
+        "defence-angle": "robosoccer.policies.defence_styles:Angle",
+        "defence-marking": "robosoccer.policies.defence_styles:Marking",
+        "defence-lane": "robosoccer.policies.defence_styles:Lane",
+        "defence-angle-marking": "robosoccer.policies.defence_styles:AngleMarking",
+        "defence-diving": "robosoccer.policies.defence_styles:Diving",
+        "defence-sweeping": "robosoccer.policies.defence_styles:Sweeping",
+        "defence-varied": "robosoccer.policies.defence_styles:Varied",
+    },
     default="defence-basic",
     features={"egocentric": "robosoccer.games.free_kick.features:DEFENCE"},
     macros=_ATTACK.macros,
@@ -161,13 +171,21 @@ def game_settings(table: Mapping[str, Any]) -> GameSettings:
     name = plain["name"] = str(plain["name"]).lower()
     if name not in GAMES and not ("task" in plain and name.replace("-", "_").isidentifier()):
         raise unknown_name("game", name, GAMES)
-    settings = checked(GAMES.get(name, _OWN_GAME).settings, plain, "game")
+    model = GAMES.get(name, _OWN_GAME).settings
+    if plain.get("scene") and issubclass(model, NaoGameSettings):
+        plain = model.staged(load_scene(plain["scene"])) | {key: plain[key] for key in plain if key != "scene"}
+    settings = checked(model, plain, "game")
     if default_opponent(settings) or not settings.against:
         return settings
     if plain_key(settings.against) != plain_key(built_in := game_entry(settings).built_in):
         only = f", only against {built_in}" * bool(built_in)
         raise RobosoccerError(f"{name} has its opponents built in, so it cannot be played against another policy{only}")
     return settings.model_copy(update={"against": ""})
+
+
+def own_table(settings: GameSettings) -> dict[str, Any]:
+    """The name, and the settings that are not the defaults. A scene that is added can still bring the others."""
+    return {"name": settings.name} | settings.model_dump(exclude_defaults=True)
 
 
 def settings_table(settings: GameSettings) -> dict[str, Any]:

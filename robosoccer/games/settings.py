@@ -7,7 +7,9 @@ from typing import Annotated, Any, ClassVar
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from robosoccer.core.files import user_path
-from robosoccer.core.settings import Settings
+from robosoccer.core.settings import Settings, plain_keys
+from robosoccer.games.scenes import Scene
+from robosoccer.senses.settings import SenseSettings
 
 PLUGIN_KEYS = ("opponents", "reward", "task")
 
@@ -42,7 +44,7 @@ class GameSettings(Settings):
     """The other side's policy: a built-in name, a run folder or a policy file. The default is the game's own."""
 
 
-class NaoGameSettings(GameSettings):
+class NaoGameSettings(SenseSettings, GameSettings):
     """A game that walking robots play, on either engine."""
 
     engines = ("bullet", "planar")
@@ -57,6 +59,17 @@ class NaoGameSettings(GameSettings):
     """Your own reward, in place of the game's, as module:name."""
     task: Plugin = ""
     """Your own rules, as module:name."""
+    scene: Annotated[Scene | None, BeforeValidator(lambda scene: scene or None)] = None
+    """A staged situation in place of the usual starts: a TOML file or a built-in name. It is stored whole."""
+
+    @classmethod
+    def staged(cls, scene: Scene) -> dict[str, Any]:
+        """The settings that a scene brings. Those that are given beside it go first."""
+        return plain_keys(scene.game) | cls._team_sizes(len(scene.home), len(scene.away)) | {"scene": scene}
+
+    @classmethod
+    def _team_sizes(cls, home: int, away: int) -> dict[str, Any]:
+        return {}
 
 
 def require_room(size: float, keepers: int, takers: int, smallest: float, per_player: float) -> None:

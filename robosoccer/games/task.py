@@ -5,8 +5,18 @@ from typing import Protocol
 import numpy as np
 
 from robosoccer.core.arrays import Bools, Floats, Ints
+from robosoccer.core.geometry import length
+from robosoccer.core.kernel import kernel
 from robosoccer.core.state import Command, Placement, State
-from robosoccer.games.game import Actions, Spec
+from robosoccer.games.game import Actions, Cause, Spec
+
+_ROLLING = 0.25  # m/s
+
+
+@kernel
+def loss_to_a_player(velocity: complex) -> int:
+    """The Cause when an opponent comes to a ball of this `velocity`."""
+    return Cause.INTERCEPTION.value if length(velocity) > _ROLLING else Cause.TACKLE.value
 
 
 class Verdict:
@@ -15,6 +25,7 @@ class Verdict:
     def __init__(self, worlds: int, spec: Spec) -> None:
         self.deciding: Bools = np.zeros((worlds, spec.players), bool)  # [W, P] who must decide now
         self.outcome: Ints = np.zeros(worlds, np.int64)  # [W] an Outcome
+        self.cause: Ints = np.zeros(worlds, np.int64)  # [W] a Cause, if the task tells them apart
         self.reward: Floats = np.zeros((worlds, spec.players))  # [W, P] each player's own
         self.terms: Floats = np.zeros((worlds, len(spec.reward_terms)))  # [W, terms] their sum is the team's reward
         self.passes: Ints = np.zeros(worlds, np.int64)  # [W] completed so far
@@ -55,7 +66,8 @@ class Task(Side, Protocol):
     """The referee and the first side, built as `Task(settings, worlds)`.
 
     With an attribute `away`, an `AwaySide`, any policy can play the other robots. Without one, its `control` and
-    `activities` cover them too. It must leave worlds that are not `active` [W] as they are.
+    `activities` cover them too. It must leave worlds that are not `active` [W] as they are. It may have
+    `stage(worlds, placement, scene)`, which hears when a scene takes the place of what `start` laid out.
     """
 
     def start(self, worlds: Ints, seeds: Ints) -> Placement:

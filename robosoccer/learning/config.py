@@ -13,7 +13,7 @@ from robosoccer.core.files import user_path
 from robosoccer.core.settings import Settings, checked, overridden, read_toml
 from robosoccer.games.catalog import facing
 from robosoccer.games.game import MAX_SEED
-from robosoccer.games.registry import MAX_WORLDS, engine_for, game_entry, game_settings, side_entry
+from robosoccer.games.registry import MAX_WORLDS, engine_for, game_entry, game_settings, own_table, side_entry
 from robosoccer.games.settings import PLUGIN_KEYS, GameSettings, Source
 from robosoccer.learning.learners.settings import (
     AlgorithmSettings,
@@ -164,7 +164,7 @@ class Config:
     @property
     def variants(self) -> list[GameSettings]:
         """The games that it trains on."""
-        return [game_settings(overridden(self.game.model_dump(), changes)) for changes in self.pool.variants or ({},)]
+        return [game_settings(overridden(own_table(self.game), changes)) for changes in self.pool.variants or ({},)]
 
 
 def load_config(source: str | Path | Mapping[str, Any] | Config, overrides: Mapping[str, Any] = {}) -> Config:
@@ -213,6 +213,8 @@ def _layered(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str,
             {key: value for key, value in variant.items() if key not in game} if isinstance(variant, dict) else variant
             for variant in variants
         ]
+    if game.get("scene"):  # it decides the teams and the starts, and a variant could only undo that
+        table["pool"].pop("variants", None)
     for pair in _EITHER_OR:
         if any(new.get(key) for key in pair):
             train.update(dict.fromkeys(pair, 0))

@@ -9,7 +9,7 @@ from torchrl.data import Bounded, Categorical, Composite, Unbounded
 from torchrl.envs import EnvBase
 
 from robosoccer.core.errors import RobosoccerError
-from robosoccer.envs.arguments import adapter_batch, fastest_engine, refuse_options
+from robosoccer.envs.arguments import adapter_batch, fastest_engine, scene_in
 from robosoccer.envs.batch import Batch, Step
 from robosoccer.envs.display import Display
 from robosoccer.envs.spaces import agent_names
@@ -71,10 +71,11 @@ class TorchRLEnv(EnvBase):
         self._next_seed = None if seed is None else checked_starts(0, seed, 1)[1].item()
 
     def _reset(self, tensordict: TensorDictBase | None = None, **options: Any) -> TensorDictBase:
-        refuse_options(options)
+        scene = scene_in(options)
         chosen = None if tensordict is None else tensordict.get("_reset", None)
         self._display.open()
-        steps = self.batch.reset(self._next_seed, None if chosen is None else chosen.numpy(force=True).ravel())
+        worlds = None if chosen is None else chosen.numpy(force=True).ravel()
+        steps = self.batch.reset(self._next_seed, worlds, scene=scene)
         self._next_seed = None
         return self._report(steps, rewards=False)
 

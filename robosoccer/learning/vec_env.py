@@ -14,7 +14,7 @@ from robosoccer.core.arrays import Bools, Floats, Ints
 from robosoccer.core.copies import Copyable
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.settings import checked
-from robosoccer.envs.arguments import adapter_batch, fastest_engine, refuse_options
+from robosoccer.envs.arguments import adapter_batch, fastest_engine, scene_in
 from robosoccer.envs.batch import Batch, Step
 from robosoccer.envs.display import Display
 from robosoccer.envs.infos import episode_info
@@ -95,14 +95,18 @@ class TeamVecEnv(Copyable, VecEnv):
         return self._seeds
 
     def set_options(self, options: list[dict[str, Any]] | dict[str, Any] | None = None) -> None:
-        for given in options if isinstance(options, list) else [options]:
-            refuse_options(given)
+        """A `scene` for all worlds at the next `reset`."""
+        scene, *others = map(scene_in, options if options and isinstance(options, list) else [options])
+        if any(other != scene for other in others):
+            raise RobosoccerError("set_options takes one scene for all environments")
+        self._options = [{"scene": scene}] * self.num_envs
 
     def reset(self) -> Floats:
         note_training(self.game, self.wiring.team)
         self._display.open()
-        step = self.batch.reset(self._seeds[0])[self._side]
+        step = self.batch.reset(self._seeds[0], scene=scene_in(self._options[0]))[self._side]
         self._reset_seeds()
+        self._reset_options()
         self._begin(step, np.arange(self.game.worlds))
         return self._agents.inputs.copy()
 

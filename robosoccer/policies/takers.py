@@ -37,7 +37,7 @@ class Takers(ScriptPolicy):
     @one_call
     def control(self, state: State, active: Bools, command: Command) -> Call:
         on_ball, speed = self._task.on_ball, self._task.settings.opponent_speed
-        return _press, (command.orders, state.robots, state.balls, active, on_ball, self._marks, speed)
+        return _press, (command.orders, state.beliefs.robots, state.beliefs.balls, active, on_ball, self._marks, speed)
 
     def activities(self, state: State, world: int) -> list[str]:
         return ["chase" if marked == NOBODY else "mark" for marked in self._marks[world]]

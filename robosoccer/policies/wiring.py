@@ -14,7 +14,7 @@ from pydantic import Field, model_validator
 from robosoccer.core.arrays import Bools, Floats, Ints
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.settings import Settings, checked
-from robosoccer.games.features import Features, Scene
+from robosoccer.games.features import Context, Features
 from robosoccer.games.game import Actions, Game, Turn
 from robosoccer.games.registry import side_entry
 from robosoccer.games.settings import GameSettings
@@ -156,7 +156,7 @@ class Agents:
         self.count = game.worlds * wiring.agents
         self.inputs = np.zeros((self.count, wiring.input_size), np.float32)  # the newest observation comes first
         self._worlds = game.worlds
-        self.scene = Scene(wiring.players, wiring.robots, wiring.field_size, game.spec.arena.length)
+        self.context = Context(wiring.players, wiring.robots, wiring.field_size, game.spec.arena.length)
         self._fresh = np.ones((game.worlds, wiring.agents), bool)  # has seen nothing of this episode
         self._holder = np.zeros(game.worlds, np.int64)  # whose view a joint agent takes in a turn-based game
         # How the features turned each agent's last view round, which its actions have to undo.
@@ -194,7 +194,7 @@ class Agents:
             seen = turn.observation[agents, self._holder[agents]]
         else:
             seen = turn.observation[agents, 0]  # the game is fully observed, so one player's state is the team's
-        view = self.features.view(seen, self.scene)
+        view = self.features.view(seen, self.context)
         for remembered, turned in ((self._mirrored, view.mirrored), (self._swapped, view.swapped)):
             if turned is not None:
                 remembered[agents] = turned

@@ -60,7 +60,7 @@ class Lineup(NamedTuple):
 
 def summary(episode: Episode) -> str:
     """One line, as the watched side had it."""
-    counts, ending = dict(episode.counts), episode.result
+    counts, ending = dict(episode.counts), episode.result + f" ({episode.cause})" * bool(episode.cause)
     passes = f", {episode.passes} pass{'' if episode.passes == 1 else 'es'}"
     if episode.is_match:
         ending += " {:g}-{:g}".format(*map(counts.pop, GOALS))

@@ -30,6 +30,8 @@ class Presentation(Settings):
     """Game seconds to a second shown."""
     camera: Literal["broadcast", "still", "top"] = "broadcast"
     """Following play, standing still where it sees the whole episode, or seeing the whole arena from above."""
+    beliefs: Annotated[int, Field(ge=0)] | None = None
+    """The robot whose beliefs are drawn beside the truth, counted from 0."""
 
     def view(self, articulated: bool) -> str:
         """Markers are large enough without a camera that follows them, so they have one only if it is asked for."""
@@ -42,13 +44,15 @@ class Viewing(Presentation):
     video: _File | None = None
     record: _File | None = None
     plot: _File | None = None
+    save_scene: _File | None = None
+    at: Annotated[float, Field(ge=0)] | None = None
     episodes: Annotated[int, Field(ge=1, le=MAX_EPISODES)] | None = None
     seed: Annotated[int, Field(ge=0, le=MAX_SEED)] | None = None
     outcome: Annotated[str, AfterValidator(str.lower)] | None = None
 
     @property
     def files(self) -> list[Path]:
-        return [path for path in (self.video, self.record, self.plot) if path]
+        return [path for path in (self.video, self.record, self.plot, self.save_scene) if path]
 
     def check(self, episodes: int) -> None:
         """Raise if a file could not be written, or an option would have no effect."""
@@ -56,6 +60,10 @@ class Viewing(Presentation):
             raise RobosoccerError("fps is a video's frame rate, but no video was asked for")
         if self.files and not self.video and (unused := sorted(self.model_fields_set & {*Presentation.model_fields})):
             raise RobosoccerError(f"{unused[0]} applies to a video or the window, but neither was asked for")
+        if (self.save_scene is None) != (self.at is None):
+            raise RobosoccerError("--save-scene FILE.toml and --at SECONDS go together")
+        if self.save_scene and episodes > 1:
+            raise RobosoccerError("a scene is a moment of one episode; choose it with --seed")
         if self.plot and episodes > MAX_PLOTTED:
             raise RobosoccerError(f"a plot holds at most {MAX_PLOTTED} episodes, not {episodes}; give --episodes")
         # A recording is known by its content, so any name will do that does not promise something else.
@@ -64,6 +72,7 @@ class Viewing(Presentation):
             raise RobosoccerError(f"a recording is not a {self.record.suffix} file; name it {name}")
         _check_suffix(self.video, "video", VIDEOS)
         _check_suffix(self.plot, "plot", PLOTS)
+        _check_suffix(self.save_scene, "scene", (".toml",))
         for path in self.files:
             _check_writable(path)
 

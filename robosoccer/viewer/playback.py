@@ -93,10 +93,10 @@ class Playback:
         return True
 
 
-def play_in_window(window: Window, playback: Playback, close_at_end: bool) -> None:
+def play_in_window(window: Window, playback: Playback, close_at_end: bool, beliefs: int | None = None) -> None:
     """Pace `playback` by the wall clock until the user quits or closes the window."""
     timeline = Timeline(playback.recording)
-    window.load(Parts(playback.recording.lineup, playback.recording.articulated))
+    window.load(Parts(playback.recording.lineup, playback.recording.articulated, beliefs))
     camera: Camera | None = None
     while not (playback.quit or (close_at_end and playback.finished)):
         began, first = time.monotonic(), camera is None

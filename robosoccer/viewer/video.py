@@ -74,7 +74,8 @@ def write_video(
     """Every episode of `recording`, one after another. Frames stream to the file, so length costs no memory."""
     shown = presentation or Presentation()
     width, height, fps = video_format(path, shown)
-    painter, timeline = Painter(Parts(recording.lineup, recording.articulated), width, height), Timeline(recording)
+    painter = Painter(Parts(recording.lineup, recording.articulated, shown.beliefs), width, height)
+    timeline = Timeline(recording)
     moments, view = _moments(recording, fps, shown.speed), shown.view(recording.articulated)
 
     def pictures(chosen: Sequence[tuple[int, float]], advance: Callable[[], None]) -> Iterator[NDArray[np.uint8]]:

@@ -9,11 +9,13 @@ from typing import TypeAlias
 
 from robosoccer.core.errors import RobosoccerError, brief
 from robosoccer.core.progress import progress_bar
-from robosoccer.games.game import ENDINGS, MAX_SEED, Game
+from robosoccer.games.game import CAUSES, ENDINGS, MAX_SEED, Game
 from robosoccer.games.play import MATCH_RESULTS, Episode, Policy
+from robosoccer.games.settings import NaoGameSettings
 from robosoccer.viewer.lineup import Lineup, counts_text
 from robosoccer.viewer.outputs import MAX_EPISODES, Viewing
 from robosoccer.viewer.playback import Playback, play_in_window
+from robosoccer.viewer.recording.moments import save_scene
 from robosoccer.viewer.recording.storage import load_recording, save_recording
 from robosoccer.viewer.recording.takes import Recording, Take, record
 from robosoccer.viewer.video import find_ffmpeg, video_format, write_video
@@ -38,15 +40,15 @@ def played(
             policy.join(game)  # a policy that cannot play it is refused before anything is announced
             recording, takes = begin(game), record(game, policy, range(first, MAX_SEED + 1))
             if viewing.outcome is not None:
-                _check_outcome(viewing.outcome, recording.lineup, game.spec.outcomes)
+                _check_outcome(viewing.outcome, recording.lineup, (*(game.spec.outcomes or ENDINGS), *game.spec.causes))
                 takes = _ending_in(viewing.outcome, takes, progress)
             yield recording, islice(takes, count)
 
     return source(), count
 
 
-def _check_outcome(outcome: str, lineup: Lineup, endings: Sequence[str] = ()) -> None:
-    possible = MATCH_RESULTS if lineup.goal_columns else endings or ENDINGS
+def _check_outcome(outcome: str, lineup: Lineup, endings: Sequence[str] = (*ENDINGS, *CAUSES)) -> None:
+    possible = MATCH_RESULTS if lineup.goal_columns else endings
     if outcome not in possible:
         raise RobosoccerError(f"this game has no outcome {brief(outcome)}; choose from {', '.join(possible)}")
 
@@ -56,7 +58,7 @@ def _ending_in(outcome: str, takes: Iterator[Take], progress: bool) -> Iterator[
         seen: Counter[str] = Counter()
         with progress_bar("skipped", MAX_SKIPPED, progress) as advance:
             for take in islice(takes, MAX_SKIPPED):
-                if take.episode.result == outcome:
+                if take.episode.ends_in(outcome):
                     break
                 seen[take.episode.result] += 1
                 advance()
@@ -81,12 +83,23 @@ def recorded(recording: Recording | Path, viewing: Viewing) -> tuple[Source, int
     if viewing.outcome is not None:
         _check_outcome(viewing.outcome, recording.lineup)
         seen = Counter(take.episode.result for take in takes)
-        if not (takes := [take for take in takes if take.episode.result == viewing.outcome]):
+        if not (takes := [take for take in takes if take.episode.ends_in(viewing.outcome)]):
             raise RobosoccerError(f"no recorded episode has the outcome {viewing.outcome} ({counts_text(seen)})")
     if (viewing.episodes or 0) > len(takes):
         raise RobosoccerError(f"the recording has only {len(takes)} of the {viewing.episodes} episodes asked for")
-    takes = takes[: viewing.episodes]
+    takes = takes[: viewing.episodes or (1 if viewing.save_scene else None)]
     return nullcontext((recording._replace(takes=[]), iter(takes))), len(takes)
+
+
+def _check_fit(recording: Recording, viewing: Viewing) -> None:
+    if viewing.save_scene and recording.engine not in NaoGameSettings.engines:
+        raise RobosoccerError("only the games of NAOs have scenes")
+    if viewing.beliefs is None:
+        return
+    if recording.game.get("senses", "exact") == "exact":
+        raise RobosoccerError("these robots know where everything is; --beliefs needs --game.senses nao")
+    if viewing.beliefs >= recording.lineup.robots:
+        raise RobosoccerError(f"--beliefs counts robots from 0, and there are only {recording.lineup.robots}")
 
 
 def show(
@@ -110,18 +123,21 @@ def show(
 
     opened = nullcontext() if viewing.files else closing(Window(viewing.size or SIZE))
     with opened as window, source as (recording, takes):
+        _check_fit(recording, viewing)
         if on_start:
             on_start(recording)
         more = map(announced, takes)
         if window:
             recording.takes.append(next(more))
             playback = Playback(recording, more, viewing.speed, viewing.view(recording.articulated))
-            play_in_window(window, playback, close_at_end=viewing.episodes is not None)
+            play_in_window(window, playback, close_at_end=viewing.episodes is not None, beliefs=viewing.beliefs)
         else:
             with progress_bar("episodes", count, progress) as advance:
                 for take in more:
                     recording.takes.append(take)
                     advance()
+    if viewing.save_scene:
+        save_scene(recording, viewing.at or 0.0, viewing.save_scene)
     if viewing.record:
         save_recording(recording, viewing.record)
     if viewing.plot:

@@ -23,7 +23,7 @@ def drill(engine, poses, seconds=0, skill=None, ball=(0, 0), ball_velocity=(0, 0
     for _ in range(round(10 * seconds)):
         if skill:
             skill(command.orders[0], robots[0], balls[0])
-        keep_clear(robots, command.orders, active, (-np.inf, np.inf))
+        keep_clear(robots[:, None], command.orders, active, (-np.inf, np.inf))
         physics.step(command, active)
     physics.close()
     assert Motion.FALLEN not in robots["motion"]
@@ -73,7 +73,7 @@ def test_a_marker_ends_up_in_the_lane(engine):
 
 def test_two_takers_that_start_together_close_in_from_two_sides():
     def pressing(orders, robots, ball):
-        press(orders, robots, ball, 0, np.zeros(2, np.int64), MAX_FORWARD)
+        press(orders, robots[None], np.array([ball]), 0, np.zeros(2, np.int64), MAX_FORWARD)
 
     robots, _ = drill("planar", [(-0.3, 0, 0), (3, 0, 3.1), (3.2, 0.45, 3.1)], 9, pressing)
     first, second = robots["position"][1:]

@@ -114,7 +114,7 @@ class BulletEngine(Copyable):
     def _let_idlers_sleep(self, world: int, orders: Records) -> None:
         """Those that have stood still for a moment, and are not asked to do anything."""
         idle = self._idle[world]
-        for robot, (walk, turn, kick, _, request) in enumerate(orders.tolist()):
+        for robot, (walk, turn, kick, _, request, *_) in enumerate(orders.tolist()):
             busy = (
                 walk or turn or kick or request >= Request.BLOCK or self.state.motion[world, robot] != Motion.STANDING
             )

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from robosoccer.behavior.avoidance import keep_away
 from robosoccer.core.arrays import Bools, Floats, Records
-from robosoccer.core.field import FREE_KICK_DISTANCE
-from robosoccer.core.geometry import direction, dot, length, wrap
+from robosoccer.core.geometry import wrap
 from robosoccer.core.kernel import kernel
-from robosoccer.core.state import Command, State
+from robosoccer.core.state import Command, State, view_of
 from robosoccer.games.free_kick.layout import HIGHEST
 from robosoccer.games.free_kick.macros import MacroSide
 from robosoccer.games.free_kick.referee import ATTACKERS, REWARD_TERMS
@@ -29,34 +29,28 @@ OBSERVATION_SIZE = 19
 _HIGHEST = HIGHEST[:3] * 4 + HIGHEST[6:10] + (1.0, 1.0, 32.0)
 _LOWEST = (*(-high for high in _HIGHEST[:IN_PLAY]), 0.0, 0.0, 0.0)
 _CONCEDED = [REWARD_TERMS.index(term) for term in ("advance", "goal")]  # what the attack earns, the defence loses
-_YIELD = 1.5  # m/s of approach allowed for each metre still free
 
 
 @kernel
 def _keep_distance(orders: Records, robots: Records, balls: Records, active: Bools) -> None:
-    """Until the kick is taken, the defence may neither come within FREE_KICK_DISTANCE of the ball nor kick it."""
     for world in range(len(active)):
-        if active[world] and balls[world].last_touch < 0:
-            for i in range(ATTACKERS, robots.shape[1]):
-                order, robot = orders[world, i], robots[world, i]
-                offset = balls[world].position - robot.position
-                towards_local = direction(offset) * robot.facing.conjugate()
-                allowed = _YIELD * (length(offset) - FREE_KICK_DISTANCE)
-                order.walk -= max(dot(order.walk, towards_local) - allowed, 0.0) * towards_local
-                order.kick = 0.0
+        for me in range(ATTACKERS, orders.shape[1] if active[world] else 0):
+            view = view_of(balls, me)
+            if balls[world, view].last_touch < 0:
+                keep_away(orders[world, me], robots[world, view, me], balls[world, view].position)
 
 
 @kernel
 def _observe(robots: Records, balls: Records, time: Floats) -> Floats:
-    last = robots.shape[1] - 1
+    last = robots.shape[2] - 1
     seen = np.zeros((len(balls), last + 1 - ATTACKERS, OBSERVATION_SIZE), np.float32)
     for world in range(len(balls)):
-        ball = balls[world]
         for me in range(ATTACKERS, last + 1):
-            row, mate = seen[world, me - ATTACKERS], ATTACKERS + last - me
+            row, mate, view = seen[world, me - ATTACKERS], ATTACKERS + last - me, view_of(balls, me)
+            ball = balls[world, view]
             for slot, index in enumerate((me, mate, 0, 1)):
                 if slot == 0 or index != me:
-                    robot = robots[world, index]
+                    robot = robots[world, view, index]
                     row[3 * slot], row[3 * slot + 1] = -robot.position.real, -robot.position.imag
                     row[3 * slot + 2] = wrap(robot.heading + np.pi)
             row[12], row[13] = -ball.position.real, -ball.position.imag
@@ -79,10 +73,10 @@ class Defence(MacroSide):
 
     def control(self, state: State, active: Bools, command: Command) -> None:
         super().control(state, active, command)
-        _keep_distance(command.orders, state.robots, state.balls, active)
+        _keep_distance(command.orders, state.beliefs.robots, state.beliefs.balls, active)
 
     def observe(self, state: State) -> Floats:
-        return _observe(state.robots, state.balls, state.time)
+        return _observe(state.beliefs.robots, state.beliefs.balls, state.time)
 
     def results(self, verdict: Verdict) -> tuple[Floats, Floats, Floats]:
         terms = -verdict.terms[:, _CONCEDED]

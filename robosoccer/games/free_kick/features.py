@@ -8,7 +8,7 @@ from robosoccer.core.arrays import Bools, Floats
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.geometry import clip, cross, direction, length, unit
 from robosoccer.core.kernel import kernel
-from robosoccer.games.features import Features, Scene, View
+from robosoccer.games.features import Context, Features, View
 from robosoccer.games.free_kick import defence
 from robosoccer.games.free_kick.layout import (
     BALL,
@@ -174,8 +174,8 @@ class _Attack(Features):
             raise RobosoccerError(f"egocentric features need the free kick's {OBSERVATION_SIZE} numbers; use 'raw'")
         return EGOCENTRIC_FEATURES
 
-    def view(self, seen: Floats, scene: Scene) -> View:
-        return View(*egocentric(seen, scene.robots, scene.length / 2))
+    def view(self, seen: Floats, context: Context) -> View:
+        return View(*egocentric(seen, context.robots, context.length / 2))
 
 
 class _Defence(Features):
@@ -188,8 +188,8 @@ class _Defence(Features):
             )
         return DEFENCE_FEATURES
 
-    def view(self, seen: Floats, scene: Scene) -> View:
-        return View(*_defending(seen, scene.length / 2))
+    def view(self, seen: Floats, context: Context) -> View:
+        return View(*_defending(seen, context.length / 2))
 
 
 ATTACK, DEFENCE = _Attack(), _Defence()

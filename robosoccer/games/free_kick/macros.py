@@ -9,7 +9,7 @@ from robosoccer.core.arrays import Bools, Floats, Record, Records
 from robosoccer.core.calls import Call, one_call
 from robosoccer.core.geometry import length
 from robosoccer.core.kernel import kernel
-from robosoccer.core.state import TICK, Command, Motion, State, is_down
+from robosoccer.core.state import TICK, Command, Motion, State, is_down, view_of
 from robosoccer.engines import gait
 from robosoccer.games.free_kick.layout import FORWARD, KICK_SELECTOR, LEFT, TURN, WALK_SELECTOR
 from robosoccer.games.game import Actions, Spec
@@ -39,7 +39,8 @@ def _choose(macros: Records, robots: Records, first: int, balls: Records, action
         for i in range(macros.shape[1]):
             if not deciding[world, i]:
                 continue
-            macro, robot, ball, action = macros[world, i], robots[world, first + i], balls[world], actions[world, i]
+            macro, action, view = macros[world, i], actions[world, i], view_of(balls, first + i)
+            robot, ball = robots[world, view, first + i], balls[world, view]
             forward = action[FORWARD] * (gait.MAX_FORWARD if action[FORWARD] > 0 else gait.MAX_BACKWARD)
             macro.walk, macro.turn = complex(forward, action[LEFT] * gait.MAX_SIDEWAYS), action[TURN] * gait.MAX_TURN
             wanted = action[KICK_SELECTOR] > action[WALK_SELECTOR] and macro.kick_ticks == 0
@@ -63,7 +64,8 @@ def _carry_out(order: Record, macro: Record, robot: Record, ball: Record) -> Non
 def _control(orders: Records, macros: Records, robots: Records, first: int, balls: Records, active: Bools) -> None:
     for world in range(len(active)):
         for i in range(macros.shape[1] if active[world] else 0):
-            _carry_out(orders[world, first + i], macros[world, i], robots[world, first + i], balls[world])
+            me, view = first + i, view_of(balls, first + i)
+            _carry_out(orders[world, me], macros[world, i], robots[world, view, me], balls[world, view])
 
 
 class MacroSide:
@@ -74,11 +76,12 @@ class MacroSide:
         self.macros = np.zeros((worlds, spec.players), MACRO)
 
     def act(self, state: State, actions: Actions, deciding: Bools) -> None:
-        _choose(self.macros, state.robots, self.spec.first_robot, state.balls, actions, deciding)
+        _choose(self.macros, state.beliefs.robots, self.spec.first_robot, state.beliefs.balls, actions, deciding)
 
     @one_call
     def control(self, state: State, active: Bools, command: Command) -> Call:
-        return _control, (command.orders, self.macros, state.robots, self.spec.first_robot, state.balls, active)
+        beliefs = state.beliefs
+        return _control, (command.orders, self.macros, beliefs.robots, self.spec.first_robot, beliefs.balls, active)
 
     def activities(self, state: State, world: int) -> list[str]:
         motions = state.motion[world, self.spec.first_robot :]

@@ -4,11 +4,12 @@ import numpy as np
 
 from robosoccer.core.arrays import Bools, Floats, Ints, Record, Records
 from robosoccer.core.field import BALL_RADIUS, GOAL_WIDTH, LINE_WIDTH
-from robosoccer.core.geometry import length
+from robosoccer.core.geometry import length, stopping_place
 from robosoccer.core.kernel import kernel
 from robosoccer.core.state import TICK, Motion
 from robosoccer.games.free_kick.layout import DECISION_TIME
-from robosoccer.games.game import Outcome
+from robosoccer.games.game import Cause, Outcome
+from robosoccer.games.task import loss_to_a_player
 
 ATTACKERS = 2
 GOAL_REWARD = 20.0
@@ -20,6 +21,7 @@ NOTEBOOK = np.dtype(
     [
         ("ticks", "i8"),  # -1 before the first look
         ("ball", "c16"),  # a tick ago
+        ("velocity", "c16"),
         ("ball_at_decision", "c16"),
         ("attackers_at_decision", "c16", (ATTACKERS,)),
         ("kicker", "i8"),  # whose kick the ball is running from, or -1
@@ -41,6 +43,14 @@ def _call(robots: Records, before: complex, after: complex, goal_line: float, to
     if after.real < -_OVER or abs(after.imag) > touch_line + _OVER:
         return Outcome.OUT.value
     return Outcome.PLAYING.value
+
+
+@kernel
+def _on_target(ball: complex, velocity: complex, goal_line: float) -> bool:
+    rest = stopping_place(ball, velocity)
+    if rest.real <= max(goal_line, ball.real):
+        return False
+    return bool(abs(ball.imag + (goal_line - ball.real) * velocity.imag / velocity.real) < GOAL_WIDTH / 2)
 
 
 @kernel
@@ -73,6 +83,7 @@ def referee(
     time_limit: int,
     deciding: Bools,
     outcome: Ints,
+    cause: Ints,
     reward: Floats,
     terms: Floats,
     passes: Ints,
@@ -90,7 +101,10 @@ def referee(
             outcome[world] = _call(robots[world], note.ball, ball.position, goal_line, touch_line)
         if outcome[world] == Outcome.PLAYING and note.ticks >= time_limit * TICKS_PER_DECISION:
             outcome[world] = Outcome.TIMEOUT
-        note.ball = ball.position
+        if outcome[world] == Outcome.LOST:
+            saved = robots[world, -1].touched and _on_target(note.ball, note.velocity, goal_line)
+            cause[world] = Cause.SAVE.value if saved else loss_to_a_player(note.velocity)
+        note.ball, note.velocity = ball.position, ball.velocity
         if outcome[world] != Outcome.PLAYING or note.ticks % TICKS_PER_DECISION == 0:
             if note.ticks > 0:
                 scored = outcome[world] == Outcome.GOAL

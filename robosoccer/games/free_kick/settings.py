@@ -1,6 +1,6 @@
 """Settings of the free kick."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -41,6 +41,10 @@ class FreeKickSettings(NaoGameSettings):
     """m from the goal line at which the receiver starts."""
     receiver_side: Span = (0.6, 1.4)
     """m from the middle of the pitch, on the other side from the ball."""
+
+    @classmethod
+    def _team_sizes(cls, home: int, away: int) -> dict[str, Any]:
+        return {"defender": away > 1}
 
     @model_validator(mode="after")
     def _starts_fit(self) -> Self:

@@ -4,7 +4,7 @@ import numpy as np
 
 from robosoccer.core.arrays import Floats
 from robosoccer.core.errors import RobosoccerError
-from robosoccer.games.features import Features, Scene, View
+from robosoccer.games.features import Context, Features, View
 
 
 class _Scaled(Features):
@@ -15,9 +15,9 @@ class _Scaled(Features):
             raise RobosoccerError("scaled features need keepaway's state variables; use 'raw'")
         return observation_size
 
-    def view(self, seen: Floats, scene: Scene) -> View:
-        scales = np.full(seen.shape[1], 1.0 / scene.trained_length, np.float32)
-        scales[len(scales) - (scene.players - 1) :] = 1.0 / 180.0
+    def view(self, seen: Floats, context: Context) -> View:
+        scales = np.full(seen.shape[1], 1.0 / context.trained_length, np.float32)
+        scales[len(scales) - (context.players - 1) :] = 1.0 / 180.0
         return View(seen * scales)
 
 

@@ -63,10 +63,14 @@ def begin(plan: Record, robots: Records, receiver: int) -> None:
 
 
 @kernel
-def follow_ball(plan: Record, keepers: Records, ball: Record) -> bool:
-    """Bring the plan up to date after a tick. Returns whether the keeper on the ball has it, and must decide."""
+def follow_ball(plan: Record, keepers: int, views: Records, balls: Records) -> bool:
+    """Bring the plan up to date after a tick. Returns whether the keeper on the ball has it, and must decide.
+
+    Each keeper judges its own chances, by its row of `views` [V, R] and `balls` [V]. They agree at once who goes.
+    """
+    last_view = len(balls) - 1
     if plan.job != Job.FETCH:
-        robot = keepers[plan.on_ball]
+        robot, ball = views[min(plan.on_ball, last_view), plan.on_ball], balls[min(plan.on_ball, last_view)]
         plan.ticks_left -= 1
         if robot.motion == Motion.STRIKING:
             return False
@@ -76,14 +80,15 @@ def follow_ball(plan: Record, keepers: Records, ball: Record) -> bool:
         elif able and plan.ticks_left > 0:
             return False
 
-    rest, fetcher, shortest = resting_place(ball), plan.on_ball, math.inf
-    for i in range(len(keepers)):
-        distance = length(rest - keepers[i].position)
+    fetcher, shortest = plan.on_ball, math.inf
+    for i in range(keepers):
+        robot, ball = views[min(i, last_view), i], balls[min(i, last_view)]
+        distance = length(resting_place(ball) - robot.position)
         if i == plan.on_ball:
-            distance = -math.inf if can_block(keepers[i], ball) else distance - _HANDOVER
-        if distance < shortest and not is_down(keepers[i]):
+            distance = -math.inf if can_block(robot, ball) else distance - _HANDOVER
+        if distance < shortest and not is_down(robot):
             fetcher, shortest = i, distance
-    plan.on_ball, robot = fetcher, keepers[fetcher]
+    plan.on_ball, robot, ball = fetcher, views[min(fetcher, last_view), fetcher], balls[min(fetcher, last_view)]
     near = length(ball.position - robot.position) < CONTROL_DISTANCE
     has_ball: bool = near and length(ball.velocity) < CONTROL_SPEED and not is_down(robot)
     plan.job = Job.HOLD.value if has_ball else Job.FETCH.value
@@ -112,24 +117,38 @@ def _hold(order: Record, plan: Record, robots: Records, keepers: int, ball: comp
 
 
 @kernel
-def keep(orders: Records, plan: Record, spots: Points, robots: Records, ball: Record, size: float, tick: int) -> None:
-    """Give orders to the keepers, who are the first n of `robots` [R]. `spots` [n] is where each is making for."""
-    me = plan.on_ball
+def _next_touch(plan: Record, robots: Records, ball: Record) -> complex:
+    """Where the next pass will come from."""
+    if plan.job != Job.FETCH:
+        return complex(ball.position)
+    fetcher = robots[plan.on_ball]
+    return complex(fetcher.position) if can_block(fetcher, ball) else resting_place(ball)
+
+
+@kernel
+def keep(orders: Records, plan: Record, spots: Points, views: Records, balls: Records, size: float, tick: int) -> None:
+    """Give orders to the keepers, who are the first n robots, each by its row of `views` [V, R] and `balls` [V].
+
+    `spots` [n] is where each is making for.
+    """
+    me, last_view = plan.on_ball, len(balls) - 1
     receiver = plan.receiver if plan.job == Job.PASS else NOBODY
-    next_touch = ball.position  # where the next pass will come from
+    robots, ball = views[min(me, last_view)], balls[min(me, last_view)]
+    spots[me] = next_touch = _next_touch(plan, robots, ball)
     if plan.job == Job.FETCH:
         receive(orders[me], robots, me, ball)
-        next_touch = robots[me].position if can_block(robots[me], ball) else resting_place(ball)
     elif plan.job == Job.HOLD:
         _hold(orders[me], plan, robots, len(spots), ball.position)
     else:
         pass_to(orders[me], ball.position, robots[receiver].position)
-        face(orders[receiver], robots[receiver], ball.position)
-        spots[receiver] = robots[receiver].position
-    spots[me] = next_touch
+        robot = views[min(receiver, last_view), receiver]
+        face(orders[receiver], robot, balls[min(receiver, last_view)].position)
+        spots[receiver] = robot.position
     for i in range(len(spots)):
         if i in (me, receiver):
             continue
+        if last_view:
+            robots, next_touch = views[i], _next_touch(plan, views[i], balls[i])
         if tick % _LOOK_ROUND_TICKS == 0:
             spots[i] = open_spot(robots, spots, i, next_touch, size)
         if length(spots[i] - robots[i].position) < _NEAR_ENOUGH:

@@ -1,6 +1,6 @@
 """Settings of NAO keepaway."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -23,11 +23,17 @@ class KeepawaySettings(NaoGameSettings):
     opponent_speed: Annotated[float, Field(ge=0.0, le=MAX_FORWARD)] = MAX_FORWARD
     """m/s at which the takers walk. The default is the keepers' speed."""
     sensor_noise: Annotated[float, Field(ge=0.0, le=0.5)] = 0.02
-    """Standard deviation of the error in a seen robot's x and y, as a share of its distance."""
+    """Standard deviation of the error in a seen robot's x and y, as a share of its distance; for exact senses."""
     time_limit: Annotated[float, Field(ge=0.1, le=86_400.0)] = 300.0
     """Seconds after which an episode is cut short."""
 
+    @classmethod
+    def _team_sizes(cls, home: int, away: int) -> dict[str, Any]:
+        return {"keepers": home, "takers": away}
+
     @model_validator(mode="after")
     def _players_fit(self) -> Self:
+        if self.senses != "exact" and self.sensor_noise != type(self).model_fields["sensor_noise"].default:
+            raise ValueError(f"sensor_noise is for exact senses; with {self.senses}, set sight_error")
         require_room(self.size, self.keepers, self.takers, SMALLEST_FIELD, ROOM_PER_PLAYER)
         return self

@@ -7,7 +7,7 @@ from robosoccer.core.arrays import Bools, Floats, Ints, Records
 from robosoccer.core.calls import Call, one_call
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.kernel import kernel
-from robosoccer.core.state import TICK, Command, Placement, State
+from robosoccer.core.state import TICK, Command, Placement, State, view_of
 from robosoccer.core.streams import Purpose, new_streams, seed_streams
 from robosoccer.games.game import Actions, Outcome, Spec
 from robosoccer.games.keepaway.keepers import PLAN, Job, begin, follow_ball, keep
@@ -17,7 +17,8 @@ from robosoccer.games.keepaway.sight import look
 from robosoccer.games.keepaway.starts import draw_starts
 from robosoccer.games.keepaway.variables import Points, keepaway_spec
 from robosoccer.games.metrics import TURNOVER_RATE
-from robosoccer.games.task import Verdict
+from robosoccer.games.scenes import Scene
+from robosoccer.games.task import Verdict, loss_to_a_player
 
 _NOTEBOOK = np.dtype([("ticks", "i8"), ("ball", "c16")], align=True)  # -1 ticks before the first look; a tick ago
 
@@ -55,17 +56,19 @@ def _judge(
     streams: Ints,
     robots: Records,
     balls: Records,
+    beliefs: tuple[Records, Records],
     active: Bools,
     size: float,
     noise: float,
     tick_limit: int,
     deciding: Bools,
     outcome: Ints,
+    cause: Ints,
     reward: Floats,
     terms: Floats,
     passes: Ints,
 ) -> None:
-    keepers = rankings.shape[1]
+    keepers, (views, believed_balls) = rankings.shape[1], beliefs
     for world in range(len(active)):
         if not active[world]:
             continue
@@ -76,15 +79,18 @@ def _judge(
             for i in range(keepers):
                 reward[world, i] += TICK
             outcome[world] = call(robots[world, keepers:], note.ball, ball.position, size)
+        if outcome[world] == Outcome.TAKEN:
+            cause[world] = loss_to_a_player((ball.position - note.ball) / TICK)
         note.ball = ball.position
-        if outcome[world] == Outcome.PLAYING and follow_ball(plan, robots[world, :keepers], ball):
+        if outcome[world] == Outcome.PLAYING and follow_ball(plan, keepers, views[world], believed_balls[world]):
             deciding[world, plan.on_ball] = True
             passes[world] += plan.kicker != NOBODY and plan.kicker != plan.on_ball
             plan.kicker = NOBODY
         if outcome[world] == Outcome.PLAYING and note.ticks >= tick_limit:
             outcome[world] = Outcome.TIMEOUT
         if outcome[world] != Outcome.PLAYING or deciding[world, plan.on_ball]:
-            look(robots[world], plan.on_ball, noise, streams, world, variables[world], rankings[world])
+            seen = views[world, view_of(views, plan.on_ball)]
+            look(seen, plan.on_ball, noise, streams, world, variables[world], rankings[world])
 
 
 class _Takers:
@@ -117,7 +123,7 @@ class Keepaway:
     def __init__(self, settings: KeepawaySettings, worlds: int) -> None:
         keepers, takers = settings.keepers, settings.takers
         self.settings = settings
-        self.spec = keepaway_spec(keepers, takers, settings.size)
+        self.spec = keepaway_spec(keepers, takers, settings.size)._replace(causes=("tackle", "interception"))
         self._notes = np.zeros(worlds, _NOTEBOOK)
         self._plans = np.zeros(worlds, PLAN)
         self._spots = np.zeros((worlds, keepers), np.complex128)
@@ -134,9 +140,12 @@ class Keepaway:
         self._plans[worlds] = 0
         self._plans["kicker"][worlds] = NOBODY
         self._notes["ticks"][worlds] = -1
+        self.stage(worlds, placement, None)
+        return placement
+
+    def stage(self, worlds: Ints, placement: Placement, scene: Scene | None) -> None:
         keepers = placement.poses[:, : self.spec.players]
         self._spots[worlds] = keepers[..., 0] + 1j * keepers[..., 1]
-        return placement
 
     def lay_out(self, seeds: Ints) -> Placement:
         """Where the episodes with these `seeds` [n] begin. Override it to start them elsewhere."""
@@ -152,8 +161,8 @@ class Keepaway:
             self._plans,
             self._spots,
             self._notes,
-            state.robots,
-            state.balls,
+            state.beliefs.robots,
+            state.beliefs.balls,
             active,
             self.settings.size,
         )
@@ -168,12 +177,14 @@ class Keepaway:
             self._streams,
             state.robots,
             state.balls,
+            (state.beliefs.robots, state.beliefs.balls),
             active,
             self.settings.size,
-            self.settings.sensor_noise,
+            self.settings.sensor_noise if self.settings.senses == "exact" else 0.0,
             round(self.settings.time_limit / TICK),
             verdict.deciding,
             verdict.outcome,
+            verdict.cause,
             verdict.reward,
             verdict.terms,
             verdict.passes,

@@ -5,7 +5,7 @@ import numpy as np
 from robosoccer.core.arrays import Bools, Floats
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.kernel import kernel
-from robosoccer.games.features import Features, Scene, View
+from robosoccer.games.features import Context, Features, View
 from robosoccer.games.soccer.layout import BALL_Y, MIRRORED_SKILLS, OTHER_MIRROR, OTHER_SIZE, OWN_MIRROR, OWN_SIZE
 
 
@@ -30,7 +30,7 @@ class _Mirrored(Features):
             raise RobosoccerError("mirrored features need soccer's observations; use 'raw'")
         return observation_size
 
-    def view(self, seen: Floats, scene: Scene) -> View:
+    def view(self, seen: Floats, context: Context) -> View:
         signs = np.array(OWN_MIRROR + OTHER_MIRROR * ((seen.shape[1] - OWN_SIZE) // OTHER_SIZE), np.float32)
         return View(seen, _mirror(seen, signs))
 

@@ -10,7 +10,7 @@ from robosoccer.core.arrays import Bools, Floats, Record, Records
 from robosoccer.core.field import GOAL_WIDTH
 from robosoccer.core.geometry import cross, direction, dot, length
 from robosoccer.core.leaf import leaf
-from robosoccer.core.state import Motion, is_down
+from robosoccer.core.state import Motion, is_down, view_of
 from robosoccer.engines.gait import MAX_FORWARD
 from robosoccer.games.soccer import rules
 from robosoccer.games.soccer.layout import OTHER_SIZE, OWN_SIZE, Other, Own
@@ -106,9 +106,16 @@ def _see_self(row: Floats, robot: Record, team: Record, ball: Record, rest: comp
 
 @leaf
 def _see_world(
-    seen: Floats, times: Floats, robots: Records, ball: Record, ruling: Record, team: Record, opponents: Record
+    seen: Floats,
+    first: int,
+    times: Floats,
+    robots: Records,
+    ball: Record,
+    ruling: Record,
+    team: Record,
+    opponents: Record,
 ) -> None:
-    """Fill `seen` [P, size]. `times` [R] is scratch space."""
+    """Fill `seen` [n, size] for the players from `first` on, who share this view. `times` [R] is scratch space."""
     rest, shared, count = rest_in_play(team, ball), seen[0], len(robots)
     ours, second = _race(times, robots, team, ball, rest)
     theirs, _ = _race(times, robots, opponents, ball, rest)
@@ -119,9 +126,9 @@ def _see_world(
     near = length(rest - robots[ours].position) <= REACH
     worth = best_pass(robots, team, ours, rest, PASS_LEAD)[1] if near else -math.inf
     shared[Own.PASS_WORTH.value] = squash(worth, 1.0) if worth > -math.inf else -1.0
-    for me in range(team.first, team.end):
-        row = seen[me - team.first]
-        for k in range(OWN_SIZE if me > team.first else 0):
+    for index in range(len(seen)):
+        row, me = seen[index], team.first + first + index
+        for k in range(OWN_SIZE if index else 0):
             row[k] = shared[k]
         _see_self(row, robots[me], team, ball, rest)
         row[Own.TIME_TO_BALL.value] = squash(times[me], TIME_SCALE)
@@ -131,9 +138,9 @@ def _see_world(
         other = team.first + place - (count if team.first + place >= count else 0)
         robot, time = robots[other], squash(times[other], TIME_SCALE)
         from_rest = _squash_vector(team.sign * (robot.position - rest), 1.0)
-        for player in range(len(seen)):
+        for player in range(first, first + len(seen)):
             if player != place:
-                row, start = seen[player], OWN_SIZE + (place - (place > player)) * OTHER_SIZE
+                row, start = seen[player - first], OWN_SIZE + (place - (place > player)) * OTHER_SIZE
                 from_me = team.sign * (robot.position - robots[team.first + player].position)
                 _put(row, start + Other.FROM_ME_X.value, _squash_vector(from_me, 1.0))
                 _put(row, start + Other.FROM_REST_X.value, from_rest)
@@ -146,8 +153,16 @@ def observe(
     seen: Floats, times: Floats, robots: Records, balls: Records, rulings: Records, teams: Records, side: int
 ) -> None:
     """Fill `seen` [W, P, size] for `teams[side]`. `times` [R] is scratch space."""
+    team, opponents, exact = teams[side], teams[1 - side], balls.shape[1] == 1
     for world in range(len(balls)):
-        _see_world(seen[world], times, robots[world], balls[world], rulings[world], teams[side], teams[1 - side])
+        for player in range(1 if exact else seen.shape[1]):
+            rows, view = (
+                seen[world, player : seen.shape[1] if exact else player + 1],
+                view_of(balls, team.first + player),
+            )
+            _see_world(rows, player, times, robots[world, view], balls[world, view], rulings[world], team, opponents)
+            if not exact:  # the referee's count would tell of a ball that it cannot see
+                rows[0, Own.STALLING.value] = 0.0
 
 
 @leaf
@@ -157,8 +172,11 @@ def fill_mask(
     """Fill `mask` [W, P, skills] for `teams[side]`. `row` [OWN_SIZE], of float32, is scratch space."""
     team, players = teams[side], mask.shape[1]
     for world in range(len(balls)):
-        rest = rest_in_play(team, balls[world])
-        _see_team_limits(row, team, balls[world], rest, rulings[world])
+        rest = 0j
         for player in range(players):
-            _see_own_limits(row, robots[world, team.first + player], team, rest)
+            view = view_of(balls, team.first + player)
+            if view or not player:
+                rest = rest_in_play(team, balls[world, view])
+                _see_team_limits(row, team, balls[world, view], rest, rulings[world])
+            _see_own_limits(row, robots[world, view, team.first + player], team, rest)
             open_skills(mask[world, player], row, players)

@@ -1,6 +1,6 @@
 """Settings of soccer."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -21,3 +21,7 @@ class SoccerSettings(NaoGameSettings):
     """Seconds that a match lasts, in whole decisions of 0.5 s."""
     starts: Literal["kick-off", "random"] = "kick-off"
     """How play begins, and goes on after a goal. `random` scatters the ball and the players, for training."""
+
+    @classmethod
+    def _team_sizes(cls, home: int, away: int) -> dict[str, Any]:
+        return {"home": home, "away": away}

@@ -17,7 +17,7 @@ from robosoccer.core.arrays import Bools, Ints, Record, Records
 from robosoccer.core.field import FREE_KICK_DISTANCE
 from robosoccer.core.geometry import direction, dot, length
 from robosoccer.core.leaf import leaf
-from robosoccer.core.state import is_down
+from robosoccer.core.state import is_down, view_of
 from robosoccer.engines.gait import MAX_KICK_RANGE, MAX_QUICK_KICK_RANGE
 from robosoccer.games.soccer.layout import Skill
 from robosoccer.games.soccer.rules import CARPET, NOBODY, REACTION_TICKS, to_own_area
@@ -166,7 +166,8 @@ def choose(
                 skill, is_open, me = actions[world, player], mask[world, player], team.first + player
                 if not is_open[skill]:
                     skill = Skill.MEET.value if skill > Skill.MEET and is_open[Skill.MEET.value] else Skill.WATCH.value
-                _plan(plans[world, me], skill, robots[world], team, me, balls[world])
+                view = view_of(balls, me)
+                _plan(plans[world, me], skill, robots[world, view], team, me, balls[world, view])
 
 
 @leaf
@@ -215,13 +216,14 @@ def control(
     for world in range(len(active)):
         if not active[world]:
             continue
-        everybody, ruling = robots[world], rulings[world]
-        ball, keeper = balls[world], ruling.keepers[side]
-        shot_seen = ruling.free_ticks >= REACTION_TICKS and time_to_goal(ball, -team.goal) < math.inf
+        ruling = rulings[world]
+        keeper = ruling.keepers[side]
         for i in range(team.first, team.end):
+            everybody, ball = robots[world, view_of(balls, i)], balls[world, view_of(balls, i)]
             order, robot, plan = orders[world, i], everybody[i], plans[world, i]
             stand(order)
-            saving = shot_seen and plan.job == Job.GUARD and save(order, robot, ball, keeper == i)
+            on_guard = plan.job == Job.GUARD and ruling.free_ticks >= REACTION_TICKS
+            saving = on_guard and time_to_goal(ball, -team.goal) < math.inf and save(order, robot, ball, keeper == i)
             if robot.listening and not is_down(robot):
                 if not saving:
                     _carry_out(order, plan, everybody, team, i, ball)

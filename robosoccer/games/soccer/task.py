@@ -13,12 +13,13 @@ from robosoccer.core.state import TICK, Command, Placement, State
 from robosoccer.core.streams import Purpose, new_streams, seed_streams
 from robosoccer.games.game import Actions, Arena, Outcome, Spec
 from robosoccer.games.metrics import GOAL_SHARE
+from robosoccer.games.scenes import Scene
 from robosoccer.games.soccer import skills, tallies
 from robosoccer.games.soccer.layout import COUNTS, OTHER_SIZE, OWN_SIZE, REWARD_TERMS, SKILLS
 from robosoccer.games.soccer.observation import fill_mask, observe, squash
 from robosoccer.games.soccer.placing import lay_out
 from robosoccer.games.soccer.referee import NOTEBOOK, Call, place, watch_ball
-from robosoccer.games.soccer.rules import RULING, TICKS_PER_DECISION
+from robosoccer.games.soccer.rules import FREE_KICK_TICKS, RULING, TICKS_PER_DECISION
 from robosoccer.games.soccer.settings import SoccerSettings
 from robosoccer.games.task import Verdict
 
@@ -144,25 +145,43 @@ class _Team:
 
     def observe(self, state: State) -> Floats:
         seen = np.empty((len(state.balls), self.spec.players, self.spec.observation_size), np.float32)
-        observe(seen, np.empty(self.spec.robots), state.robots, state.balls, self.rulings, self.teams, self.side)
+        observe(
+            seen,
+            np.empty(self.spec.robots),
+            state.beliefs.robots,
+            state.beliefs.balls,
+            self.rulings,
+            self.teams,
+            self.side,
+        )
         return seen
 
     def mask(self, state: State) -> Bools:
         mask = np.empty((len(state.balls), self.spec.players, len(SKILLS)), bool)
-        fill_mask(mask, np.empty(OWN_SIZE, np.float32), state.robots, state.balls, self.rulings, self.teams, self.side)
+        fill_mask(
+            mask,
+            np.empty(OWN_SIZE, np.float32),
+            state.beliefs.robots,
+            state.beliefs.balls,
+            self.rulings,
+            self.teams,
+            self.side,
+        )
         return mask
 
     def act(self, state: State, actions: Actions, deciding: Bools) -> None:
         mask = self.mask(state)
-        skills.choose(self.plans, state.robots, state.balls, self.teams, self.side, mask, actions, deciding)
+        skills.choose(
+            self.plans, state.beliefs.robots, state.beliefs.balls, self.teams, self.side, mask, actions, deciding
+        )
 
     @calls.one_call
     def control(self, state: State, active: Bools, command: Command) -> calls.Call:
         return skills.control, (
             command.orders,
             self.plans,
-            state.robots,
-            state.balls,
+            state.beliefs.robots,
+            state.beliefs.balls,
             self.rulings,
             self.teams,
             self.side,
@@ -201,6 +220,16 @@ class Soccer(_Team):
         begun = self._progress, self.rulings, self.teams, self._at_random, self._streams
         _begin(*begun, worlds, seeds % 2, poses, balls)
         return Placement(poses, balls)
+
+    def stage(self, worlds: Ints, placement: Placement, scene: Scene) -> None:
+        rulings, takers = self.rulings, {"none": 0, "home": 1, "away": -1}[scene.restart]
+        rulings["spot"][worlds] = placement.ball @ (1, 1j)
+        rulings["takers"][worlds] = rulings["indirect"][worlds] = takers
+        rulings["ticks_left"][worlds] = FREE_KICK_TICKS * abs(takers)
+        if takers or scene.last_touch >= 0:
+            self._progress["note"]["last_side"][worlds] = (
+                takers < 0 if takers else scene.last_touch >= self.spec.players
+            )
 
     @calls.one_call
     def judge(self, state: State, active: Bools, verdict: Verdict) -> calls.Call:

@@ -32,6 +32,7 @@ _DESCRIPTION = ("game", "engine", "policy", "against", "changed", "trained_with"
 _TALLIES = (*ENDINGS, "duration_s", "passes", "falls")  # what every episode has
 _ZIP = b"PK\x03\x04"
 _BODY = ("torsos", "joints", "ball_orientation")  # all three or none
+_SENSES = ("beliefs", "heads")
 _Length = Annotated[float, Field(gt=0, le=10_000)]
 _Shape = tuple[int | None, ...]  # None stands for any size but 0
 _Count = Annotated[int, Field(ge=0)]
@@ -51,6 +52,7 @@ class _Episode(Settings):
     passes: _Count
     falls: _Count
     counts: dict[str, float] = {}  # noqa: RUF012
+    cause: Literal["", "save", "tackle", "interception"] = ""
 
 
 class _Header(Settings):
@@ -152,14 +154,19 @@ def _unpacked(archive: Mapping[str, Any]) -> Recording:
             raise RobosoccerError(f"header: the metric needs {brief(min(lacking))}, which an episode lacks")
     arena = Arena(**header.arena.model_dump())
     lineup = Lineup(arena, header.players, header.robots, header.metric, header.counts, header.side)
+    exact = header.game.get("senses", "exact") == "exact"
     takes = [
-        Take(Episode(**episode.model_dump()), _frames(archive, number, lineup), _decisions(archive, number, header))
+        Take(
+            Episode(**episode.model_dump()),
+            _frames(archive, number, lineup, exact),
+            _decisions(archive, number, header),
+        )
         for number, episode in enumerate(header.episodes)
     ]
     return Recording(lineup=lineup, takes=takes, **{name: getattr(header, name) for name in _DESCRIPTION})
 
 
-def _frames(archive: Mapping[str, Any], number: int, lineup: Lineup) -> Frames:
+def _frames(archive: Mapping[str, Any], number: int, lineup: Lineup, exact: bool) -> Frames:
     robots = lineup.robots
     layout = {
         "time": ("f", ()),
@@ -172,12 +179,18 @@ def _frames(archive: Mapping[str, Any], number: int, lineup: Lineup) -> Frames:
         "joints": ("f", (robots, len(nao.JOINTS))),
         "ball_orientation": ("f", (4,)),
         "counts": ("f", (len(lineup.counts),)),
+        "beliefs": ("f", (robots, robots + 1, 4)),
+        "heads": ("f", (robots, 2)),
     }
     articulated = any(key.partition("/")[2] in _BODY for key in archive)
     columns: dict[str, Any] = {}
     for name, (kinds, shape) in layout.items():
         key = f"{number}/{name}"
-        if (name in _BODY and not articulated) or (name == "counts" and key not in archive):
+        if (
+            (name in _BODY and not articulated)
+            or (name in _SENSES and exact)
+            or (name == "counts" and key not in archive)
+        ):
             continue
         column = columns[name] = _array(archive, key, kinds, (len(columns["time"]) if columns else None, *shape))
         if kinds == "f" and not (np.abs(column) < 1e7).all():

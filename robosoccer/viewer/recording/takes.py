@@ -41,6 +41,8 @@ class Frames(NamedTuple):
     joints: Floats | None = None  # [T, R, 12]
     ball_orientation: Floats | None = None  # [T, 4]
     counts: Floats | None = None  # [T, C] the first side's
+    beliefs: Floats | None = None  # [T, R, R + 1, 4]
+    heads: Floats | None = None  # [T, R, 2]
 
     @classmethod
     def of(cls, snapshots: Sequence[Snapshot]) -> "Frames":

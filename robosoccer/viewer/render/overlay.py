@@ -49,6 +49,9 @@ def cards(
     """The overlay for a picture of this size; later cards go over earlier ones."""
     unit = (min(height, width * 9 / 16) / 720) ** 0.7  # small pictures need relatively larger type
     margin = round(16 * unit)
+    if parts.believer is not None:
+        role = parts.lineup.roles()[parts.believer]
+        caption = caption._replace(title=(*caption.title, f"rings: what {role.name} {role.badge} believes"))
     board, banner = (
         _strip(cells, round(size * unit))
         for cells, size in zip(_scoreboard(parts, snapshot, caption), (22, 42), strict=True)

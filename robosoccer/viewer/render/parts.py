@@ -9,6 +9,7 @@ from robosoccer.games.game import Snapshot
 from robosoccer.viewer.lineup import Lineup
 from robosoccer.viewer.render import ground
 from robosoccer.viewer.render.arms import ARM_PARTS, arm_frames
+from robosoccer.viewer.render.beliefs import belief_meshes, belief_poses
 from robosoccer.viewer.render.markers import POSTURES, RADIUS, ball_marker, marker
 from robosoccer.viewer.render.meshes import Mesh, merged, patch, read_looks
 
@@ -22,10 +23,13 @@ _AXES[1, 0, 2] *= -1  # of the right leg's axes, only HipYawPitch differs from t
 
 
 class Parts:
-    """Walking robots if `articulated`; otherwise flat markers, to be seen from above."""
+    """Walking robots if `articulated`; otherwise flat markers, to be seen from above.
 
-    def __init__(self, lineup: Lineup, articulated: bool) -> None:
-        self.lineup, self.articulated = lineup, articulated
+    `believer` is the robot whose beliefs are drawn too.
+    """
+
+    def __init__(self, lineup: Lineup, articulated: bool, believer: int | None = None) -> None:
+        self.lineup, self.articulated, self.believer = lineup, articulated, believer
         size = ground.scale(lineup.arena)
         # Layers lie a little apart, or the window's depth buffer could not tell which is on top.
         gap = 0.001 if articulated else 0.004 * size
@@ -44,6 +48,8 @@ class Parts:
         ends = np.array([0.0, np.pi] if lineup.arena.goal_lines else [])
         self._goals = _level(np.column_stack([np.cos(ends) * lineup.arena.length / 2, 0 * ends, ends]))
         self.meshes: list[Mesh] = [*robots, ball, *[read_looks("goal")["Goal"]] * len(ends)]
+        if believer is not None:
+            self.meshes += belief_meshes(colours, 7 * gap)
 
     def place(self, snapshot: Snapshot) -> Floats:
         """[meshes, 4, 4] from each part's frame to the field's."""
@@ -57,7 +63,8 @@ class Parts:
             robots = np.concatenate([links, arm_frames(links)], axis=1)[:, self._links].reshape(-1, 4, 4)
             spin = (0, 0, 0, 1) if snapshot.ball_orientation is None else snapshot.ball_orientation
             ball = _frames(np.array([snapshot.ball]), Rotation.from_quat([spin]))
-        return np.concatenate([robots, ball, self._goals])
+        believed = [] if self.believer is None else [_level(belief_poses(snapshot, self.believer, _OUT_OF_SIGHT))]
+        return np.concatenate([robots, ball, self._goals, *believed])
 
     def label_spots(self, snapshot: Snapshot, tilt: float, up: Floats) -> Floats:
         """[R, 3] the point that each robot's label stands on, for a camera with this tilt and upward direction."""

@@ -44,7 +44,7 @@ def orders_of(side, state, actions):
     command, first = Command(*state.robots.shape), side.spec.first_robot
     side.act(state, actions, np.ones(actions.shape, bool))
     side.control(state, EVERYWHERE, command)
-    keep_clear(state.robots, command.orders, EVERYWHERE, (-3.0, 3.0))
+    keep_clear(state.beliefs.robots, command.orders, EVERYWHERE, (-3.0, 3.0))
     return command.orders[:, first : first + side.spec.players]
 
 
