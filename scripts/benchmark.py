@@ -18,6 +18,7 @@ SECTIONS = {
     "updates": learning.updates,
     "bullet": games.bullet,
     "planar": games.planar,
+    "senses": games.senses,
     "classic": games.classic,
     "training": learning.training,
     "self-play": self_play.self_play,

@@ -20,7 +20,7 @@ class Purpose(IntEnum):
     SENSORS = 3
     POLICY = 4
     SCENE = 5
-    SENSES = 6  # and up: one for each robot
+    SENSES = 6
 
 
 def new_streams(worlds: int) -> Ints:
@@ -41,7 +41,7 @@ def _seed(streams: Ints, worlds: Ints, seeds: Ints, purpose: int) -> None:
         streams[worlds[i]] = _scramble(_scramble(np.uint64(seeds[i])) + np.uint64(purpose))
 
 
-def seed_streams(streams: Ints, worlds: Ints, seeds: Ints, purpose: int) -> None:
+def seed_streams(streams: Ints, worlds: Ints, seeds: Ints, purpose: Purpose) -> None:
     """Restart the streams of `worlds` [n] from their episode `seeds` [n]."""
     _seed(streams, np.asarray(worlds, np.int64), np.asarray(seeds, np.int64), int(purpose))
 

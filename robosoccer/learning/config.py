@@ -67,6 +67,8 @@ class PoolSettings(Settings):
     """Decisions between two of those."""
     variants: tuple[dict[str, Any], ...] = Field((), max_length=100)
     """Changes to `[game]` for training alone, such as random starts. Each round draws one table."""
+    warmup: _Count = 0
+    """Decisions for which it meets only the first of the `opponents`, in the first of the `variants`."""
 
     @property
     def varies(self) -> bool:
@@ -282,6 +284,8 @@ def _check_pool(config: Config) -> None:
         raise RobosoccerError("game.opponents gives the other side's orders, so no team of the pool can play it")
     if getattr(game, "reward", "") and pool.mirror_groups:
         raise RobosoccerError("game.reward is one side's, so pool.mirror_groups must be 0; use pool.past_versions")
+    if pool.warmup and not pool.opponents:
+        raise RobosoccerError("pool.warmup is played against the first of pool.opponents, and there are none")
     if pool.mirror_groups > config.train.groups:
         raise RobosoccerError(f"pool.mirror_groups cannot be more than train.groups, which is {config.train.groups}")
     try:

@@ -166,7 +166,9 @@ class AngleMarking(StyledDefence):
 
 
 class Diving(StyledDefence):
-    style = Style(keeper=Keeper.SAVES, defender=Defender.MARK, waits=1.0, pounce=2.0, pace=1.25)
+    """The best of a grid of depths and jobs against the learned attacks, on seeds that no figure is reported on."""
+
+    style = Style(keeper=Keeper.SAVES, depth=0.3, defender=Defender.MARK, waits=1.0, pounce=2.0, pace=1.25)
 
 
 class Sweeping(StyledDefence):

@@ -4,7 +4,7 @@ Each robot draws from a random stream of its own for each thing, so nothing that
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -257,7 +257,7 @@ class Perception:
         self._memory.tracks["variance"][..., :-1][robots] = UNKNOWN
         _look_round(self._memory, self._out, self._state.robots, self._state.balls, robots, balls)
 
-    def shown(self, world: int) -> dict[str, Floats]:
+    def shown(self, world: int) -> dict[str, Any]:
         """A snapshot's `beliefs` and `heads`."""
         beliefs = self._state.beliefs
         ball = np.pad(beliefs.ball[world, :, None], ((0, 0), (0, 0), (0, 1)))

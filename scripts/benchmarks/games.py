@@ -18,10 +18,10 @@ WORLDS = 256
 UNIT = "simulated seconds"
 
 
-def playing(policy_name: str, engine: str, worlds: int) -> Work:
+def playing(policy_name: str, engine: str, worlds: int, **settings: str) -> Work:
     """One decision in every world at a time, on seeds from 0 up."""
     policy, seeds = load_policy(policy_name), count()
-    with closing(make_game(policy.game, engine, worlds)) as game:
+    with closing(make_game(policy.game, engine, worlds, **settings)) as game:
         policy.join(game)
         idle, clocks = np.arange(worlds), np.zeros(worlds)
         while True:
@@ -66,6 +66,13 @@ def planar() -> Iterator[Race]:
         rivals.append(Rival(name, peers.vmas_football(WORLDS, scripted) if find_spec("vmas") else None))
     yield Race(f"The free kick on planar, {WORLDS} worlds", UNIT, _free_kick("planar", WORLDS), rivals)
     yield Race(f"Soccer 2 v 2 on planar, {WORLDS} worlds", UNIT, playing("soccer/roles", "planar", WORLDS), [])
+
+
+def senses() -> Iterator[Race]:
+    for policy in ("free-kick/scripted", "keepaway/hand-coded", "soccer/roles"):
+        exact = Rival("with exact senses", playing(policy, "planar", WORLDS))
+        ours = playing(policy, "planar", WORLDS, senses="nao")
+        yield Race(f"{policy} with a NAO's senses on planar, {WORLDS} worlds", UNIT, ours, [exact])
 
 
 def classic() -> Iterator[Race]:

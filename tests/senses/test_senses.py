@@ -11,6 +11,7 @@ from robosoccer.core.geometry import wrap
 from robosoccer.core.state import ROBOT
 from robosoccer.games.play import play
 from robosoccer.games.soccer.layout import Skill
+from robosoccer.policies.scripts import Standing
 from robosoccer.senses import camera
 
 PERFECT = {"sight_error": 0, "position_error": 0, "heading_error": 0, "latency": 0, "ball_range": 1000}
@@ -25,7 +26,7 @@ def at(x, y, **more):
 
 def staged(ball, home, away, engine="planar", worlds=1, **settings):
     scene = {"ball": ball, "home": home, "away": away}
-    game = make_game("soccer", engine, worlds, against="soccer/idle", senses="nao", scene=scene, **settings)
+    game = make_game("soccer", engine, worlds, against=Standing(), senses="nao", scene=scene, **settings)
     return game, game.reset(range(worlds), range(worlds))
 
 
@@ -162,13 +163,13 @@ def test_a_robot_sees_what_was_a_moment_ago():
 
 @pytest.mark.parametrize("engine", ["planar", "bullet"])
 def test_a_kick_goes_where_the_robot_believes_it_is_aiming(engine):
-    worlds = 40 if engine == "planar" else 5
-    game, _ = staged(at(0, 0), [at(-0.3, 0)], [at(-2, 1.5)], engine, worlds, **PERFECT | {"heading_error": 0.25})
-    wait(game, 3, Skill.SHOOT)
-    rolling = game.state.kicks[:, 0] > 0
-    off = np.angle(game.state.ball @ (1, 1j))[rolling]
-    error = np.angle(game.state.beliefs.robots["facing"][:, 0, 0] / game.state.robots["facing"][:, 0])[rolling]
-    assert rolling.mean() > 0.5 and np.corrcoef(off, error)[0, 1] < -0.6
+    game, _ = staged(at(0, 0), [at(-0.3, 0)], [at(-2, 1.5)], engine, 6, **PERFECT | {"heading_error": 0.3})
+    state, errors = game.state, np.zeros(6)
+    for _ in range(12):
+        waiting = state.kicks[:, 0] == 0
+        errors[waiting] = np.sin(state.beliefs.poses[waiting, 0, 0, 2] - state.poses[waiting, 0, 2])
+        game.step(np.where(waiting, Skill.QUICK_KICK, Skill.WATCH)[:, None])
+    assert state.kicks[:, 0].all() and np.corrcoef(np.angle(state.balls["position"]), errors)[0, 1] < -0.7
 
 
 @pytest.mark.parametrize("policy", ["free-kick/scripted", "keepaway/hand-coded", "soccer/roles"])
