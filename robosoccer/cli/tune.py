@@ -27,5 +27,6 @@ def run(arguments: Namespace) -> None:
     from robosoccer.tuning.search import tune
 
     arguments.workers = worker_count(arguments)
-    study = tune(**vars(arguments), progress=True)
+    options = {name: value for name, value in vars(arguments).items() if name != "game"}  # that is in `overrides`
+    study = tune(**options, progress=True)
     print(f"{study}\nNext: robosoccer train {shlex.quote(str(study.best_path))}")

@@ -17,7 +17,7 @@ from robosoccer.games.catalog import make_game, make_match
 from robosoccer.games.game import MAX_SEED, Game, Spec, Turn, checked_starts
 from robosoccer.games.one_side import BY_SCRIPT, OneSide
 from robosoccer.games.play import Policy
-from robosoccer.games.registry import game_entry, game_settings, own_table, side_entry
+from robosoccer.games.registry import changed_game, game_entry, side_entry
 from robosoccer.games.settings import GameSettings, NaoGameSettings
 from robosoccer.policies.team import TeamSettings
 
@@ -144,7 +144,7 @@ class Batch(Copyable):
             seeds = np.asarray(seed) if np.ndim(seed) else checked_starts(0, seed, 1)[1] + chosen
             chosen, seeds = checked_starts(chosen, seeds, self.worlds)
         staging: Any = nullcontext()
-        if scene is not None:
+        if scene:
             if not isinstance(self.game, OneSide):
                 raise RobosoccerError(f"{self.game.settings.name} has no scenes")
             staging = self.game.match.staging(scene)
@@ -248,7 +248,7 @@ def open_sides(
     both = str(side).lower() == "both"
     if side is not None and not both:
         settings["side"] = side
-    chosen = game_settings({**({"name": game} if isinstance(game, str) else own_table(game)), **settings})
+    chosen = changed_game(game, settings)
     if "side" not in settings:
         if against is None and (games := _both_sides(chosen, engine, worlds)):
             return games

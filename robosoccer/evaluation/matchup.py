@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from robosoccer.core.errors import RobosoccerError
-from robosoccer.core.settings import overridden, plain_keys
+from robosoccer.core.settings import plain_keys
 from robosoccer.games.play import Policy
 from robosoccer.games.provenance import policy_hash
-from robosoccer.games.registry import changed_settings, game_settings, own_table, settings_table
+from robosoccer.games.registry import changed_settings, game_settings, settings_table, with_changes
 from robosoccer.games.settings import PLUGIN_KEYS, GameSettings
 
 GameChanges = str | GameSettings | Mapping[str, Any] | None
@@ -26,7 +26,7 @@ def settings_for(policy: Policy, game: GameChanges, against: str | Path | Policy
         same = isinstance(own, GameSettings) and str(changes.get("name", own.name)).lower() == own.name
         if not same and "name" not in changes:
             raise RobosoccerError('this policy does not say which game it plays; name one, as in game="free-kick"')
-        table = overridden(own_table(own) if own and same else {}, changes)
+        table = with_changes(own.model_dump() if own and same else {}, changes)
     settings = game_settings(table)
     if against is not None:
         named = game_settings(table | {"against": against if isinstance(against, str | Path) else ""})

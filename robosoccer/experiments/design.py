@@ -28,9 +28,10 @@ from robosoccer.games.registry import (
     settings_table,
     side_entry,
 )
+from robosoccer.games.scenes import with_whole_scene
 from robosoccer.games.settings import PLUGIN_KEYS, GameSettings
 from robosoccer.jobs.folders import digest, slug
-from robosoccer.learning.config import SECTIONS, Config, load_config
+from robosoccer.learning.config import SECTIONS, Config, load_config, with_overrides
 from robosoccer.policies.catalog import NamedPolicy, load_policy
 
 MAX_SEEDS = 1000
@@ -106,7 +107,7 @@ def read_design(
             if variant.policy:
                 policies[variant.name] = [load_policy(_located(one, folder)) for one in variant.policy]
             else:
-                sections = overridden(file.sections(), variant.sections())
+                sections = with_overrides(file.sections(), variant.sections())
                 configs[variant.name] = _config(variant.preset or file.preset, folder, sections, overrides)
     common = _common_config(file, folder, overrides, [*configs.values()], [*chain(*policies.values())])
     for variant in file.variants:
@@ -159,7 +160,7 @@ def _common_config(
     if configs or file.preset:
         return (configs[0] if configs else _config(file.preset, folder, file.sections(), overrides)).to_table()
     game = next(filter(policy_hash, policies), policies[0]).game.model_dump()
-    return overridden({"game": game}, file.sections())
+    return with_overrides({"game": game}, file.sections())
 
 
 def _policy_variant(
@@ -173,7 +174,7 @@ def _policy_variant(
     if variant.preset or set(variant.sections()) - {"game"}:
         raise RobosoccerError("a policy is scored as it is, so it takes no preset or training settings")
     _require_one_game(str(common["game"]["name"]).lower(), *(policy.game.name for policy in policies))
-    asked, typed = (overridden(overridden(base, variant.sections()), given[1]) for base in (common, given[0]))
+    asked, typed = (with_overrides(with_overrides(base, variant.sections()), given[1]) for base in (common, given[0]))
     game, names = facing(game_settings(asked["game"])), [policy.name for policy in policies]
     if len({policy_hash(policy) or policy.name for policy in policies}) < len(policies):
         raise RobosoccerError("its policies count as separate runs, but two are the same")
@@ -211,7 +212,7 @@ def _metric(game: GameSettings) -> Metric:
 
 
 def _for_each_opponent(scoring: _Scoring, folder: Path) -> Iterator[Scoring]:
-    table = scoring.model_dump(exclude={"against"}) | {"game": overridden({}, scoring.game)}
+    table = scoring.model_dump(exclude={"against"}) | {"game": with_whole_scene(overridden({}, scoring.game))}
     if scoring.against and (table["game"].get("against") or table["game"].get("opponents")):
         raise RobosoccerError("scorings: the opponent is given twice: by against, and under game")
     if not scoring.against:

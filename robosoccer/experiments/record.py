@@ -4,9 +4,9 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from robosoccer.core.settings import Settings, overridden
+from robosoccer.core.settings import Settings
 from robosoccer.games.metrics import Metric
-from robosoccer.games.registry import game_settings, own_table
+from robosoccer.games.registry import game_settings, with_changes
 from robosoccer.games.settings import GameSettings
 
 UNNAMED = Metric(name="score", of=("not recorded",))  # of a user's task, which 0.1.0 did not record
@@ -54,10 +54,10 @@ class Scoring(Settings):
     """Also measure what the receiver does around the pass."""
 
     def settings(self, trained_on: GameSettings) -> GameSettings:
-        table = own_table(trained_on)
+        table = trained_on.model_dump()
         rivals = {"against": "opponents", "opponents": "against"}  # naming either sends the other away
         table |= {other: "" for key, other in rivals.items() if self.game.get(key) and other in table}
-        return game_settings(overridden(table, self.game))
+        return game_settings(with_changes(table, self.game))
 
 
 class Variant(Settings):

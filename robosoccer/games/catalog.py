@@ -12,11 +12,10 @@ from robosoccer.games.play import Policy
 from robosoccer.games.registry import (
     MAX_WORLDS,
     STANDING,
+    changed_game,
     default_opponent,
     engine_for,
     game_entry,
-    game_settings,
-    own_table,
     side_index,
 )
 from robosoccer.games.settings import GameSettings, NaoGameSettings
@@ -42,7 +41,7 @@ def make_game(
         settings["against"], against = against, None
     elif isinstance(getattr(against, "game", None), GameSettings):
         against = deepcopy(against)  # a loaded policy keeps notes on one side of one game, and may be playing another
-    chosen = game_settings({**({"name": game} if isinstance(game, str) else own_table(game)), **settings})
+    chosen = changed_game(game, settings)
     if against is None and chosen.against:
         against = load_opponent(chosen)
     chosen = facing(chosen, against)

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from robosoccer.core.errors import RobosoccerError, unknown_name
-from robosoccer.core.settings import checked, plain_key, plain_keys
+from robosoccer.core.settings import checked, overridden, plain_key, plain_keys
 from robosoccer.games import metrics
 from robosoccer.games.classic.settings import ClassicKeepawaySettings
 from robosoccer.games.free_kick.settings import FreeKickSettings
@@ -183,9 +183,20 @@ def game_settings(table: Mapping[str, Any]) -> GameSettings:
     return settings.model_copy(update={"against": ""})
 
 
-def own_table(settings: GameSettings) -> dict[str, Any]:
-    """The name, and the settings that are not the defaults. A scene that is added can still bring the others."""
-    return {"name": settings.name} | settings.model_dump(exclude_defaults=True)
+def with_changes(table: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """A `[game]` table with `changes` on top. A scene among them replaces any other, and all that either brings."""
+    table, changes = plain_keys(table), overridden({}, changes)
+    model = GAMES.get(str((table | changes).get("name")).lower(), _OWN_GAME).settings
+    if "scene" in changes and issubclass(model, NaoGameSettings):
+        scenes = [load_scene(scene) for scene in (table.get("scene"), changes["scene"]) if scene]
+        brought = {key for scene in scenes for key in model.staged(scene)}
+        table = {key: value for key, value in table.items() if key not in brought}
+    return overridden(table, changes)
+
+
+def changed_game(game: str | GameSettings, changes: Mapping[str, Any]) -> GameSettings:
+    """The game of this name or with these settings, after `changes`."""
+    return game_settings(with_changes({"name": game} if isinstance(game, str) else game.model_dump(), changes))
 
 
 def settings_table(settings: GameSettings) -> dict[str, Any]:

@@ -131,6 +131,14 @@ def load_scene(source: Any) -> Scene:
     return _checked(table if "name" in map(str.lower, table) else table | {"name": path.stem[:200]}, str(path))
 
 
+def with_whole_scene(changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Changes to a game, with the scene itself in place of its file, so that they still mean the same when stored."""
+    table = plain_keys(changes)
+    if table.get("scene"):
+        table["scene"] = load_scene(table["scene"]).model_dump(mode="json", exclude_none=True)
+    return table
+
+
 def _checked(table: Mapping[str, Any], where: str) -> Scene:
     try:
         return checked(Scene, table)

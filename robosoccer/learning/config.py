@@ -6,14 +6,23 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import tomli_w
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from robosoccer.core.errors import RobosoccerError, unknown_name
 from robosoccer.core.files import user_path
 from robosoccer.core.settings import Settings, checked, overridden, read_toml
 from robosoccer.games.catalog import facing
 from robosoccer.games.game import MAX_SEED
-from robosoccer.games.registry import MAX_WORLDS, engine_for, game_entry, game_settings, own_table, side_entry
+from robosoccer.games.registry import (
+    MAX_WORLDS,
+    changed_game,
+    engine_for,
+    game_entry,
+    game_settings,
+    side_entry,
+    with_changes,
+)
+from robosoccer.games.scenes import with_whole_scene
 from robosoccer.games.settings import PLUGIN_KEYS, GameSettings, Source
 from robosoccer.learning.learners.settings import (
     AlgorithmSettings,
@@ -67,8 +76,13 @@ class PoolSettings(Settings):
     """Decisions between two of those."""
     variants: tuple[dict[str, Any], ...] = Field((), max_length=100)
     """Changes to `[game]` for training alone, such as random starts. Each round draws one table."""
-    warmup: _Count = 0
-    """Decisions for which it meets only the first of the `opponents`, in the first of the `variants`."""
+    warmup: _Share = 0.0
+    """The share of the budget for which it meets only the first of the `opponents`, in the first of the `variants`."""
+
+    @field_validator("variants")
+    @classmethod
+    def _with_whole_scenes(cls, variants: tuple[dict[str, Any], ...]) -> tuple[dict[str, Any], ...]:
+        return tuple(map(with_whole_scene, variants))
 
     @property
     def varies(self) -> bool:
@@ -166,7 +180,7 @@ class Config:
     @property
     def variants(self) -> list[GameSettings]:
         """The games that it trains on."""
-        return [game_settings(overridden(own_table(self.game), changes)) for changes in self.pool.variants or ({},)]
+        return [changed_game(self.game, changes) for changes in self.pool.variants or ({},)]
 
 
 def load_config(source: str | Path | Mapping[str, Any] | Config, overrides: Mapping[str, Any] = {}) -> Config:
@@ -206,7 +220,8 @@ def _layered(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str,
     game = changes.get("game", {})
     if game.get("against") or game.get("opponents"):  # one frozen opponent, in place of the preset's many
         train.pop("validation_against", None)
-        table["pool"] = {key: value for key, value in table["pool"].items() if key == "variants"}
+        kept = ("variants", "warmup") if changes.get("pool", {}).get("opponents") else ("variants",)
+        table["pool"] = {key: value for key, value in table["pool"].items() if key in kept}
     if game.get("reward"):  # it has no terms to fade, and is written for one side
         train.pop("shaping_ends", None)
         table["pool"].pop("mirror_groups", None)
@@ -230,7 +245,16 @@ def _layered(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str,
         else:
             table["learner"], table["explore"] = {}, {}
             table["train"] = {key: value for key, value in train.items() if key not in _REPLAY_KEYS}
-    return overridden(table, changes)
+    return with_overrides(table, changes)
+
+
+def with_overrides(table: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """`overridden` for a table of sections, whose `[game]` changes as `with_changes` says."""
+    table, changes = overridden({}, table), overridden({}, overrides)
+    game = changes.pop("game", {})
+    if not isinstance(game, Mapping):
+        raise RobosoccerError("game must be a table of settings, such as [game]")
+    return overridden(table, changes) | {"game": with_changes(table.get("game", {}), game)}
 
 
 def _checked(table: Mapping[str, Any]) -> Config:

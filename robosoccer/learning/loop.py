@@ -175,7 +175,7 @@ class Training:
         if self.pool.version_due(self.counters.steps):
             self.pool.add_version(self.counters.steps, self._finite_weights())
         for index, group in enumerate(self.groups):
-            if self.pool.move_on(index, group.collector.game.worlds, self.counters.steps):
+            if self.pool.move_on(index, group.collector.game.worlds, self.spent / self.budget):
                 self.open_group(index)
                 self.algorithm.drop_episodes()
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.lib.recfunctions import unstructured_to_structured
 
 from robosoccer.behavior.avoidance import keep_away
+from robosoccer.behavior.ball_play import FEET
 from robosoccer.behavior.defence import defend, keep_goal
 from robosoccer.behavior.detours import clear_way
 from robosoccer.behavior.rolling import meeting_place, resting_place
@@ -28,7 +29,6 @@ from robosoccer.games.game import Game
 from robosoccer.policies.scripts import ScriptPolicy
 
 _RECEIVER = 1
-_FEET = 0.12  # m within which a ball hits them
 
 
 class Keeper(IntEnum):
@@ -64,10 +64,10 @@ _STYLE = np.dtype([(name, "i8" if name in _WHOLE else "f8") for name in Style._f
 def _go_for(order: Record, robots: Records, me: int, ball: Record, within: float, speed: float) -> bool:
     """Cut the ball off, if that can be done `within` so many metres."""
     robot = robots[me]
-    target = meeting_place(robot, ball, speed, _FEET)
+    target = meeting_place(robot, ball, speed, FEET)
     if ball.last_touch < 0 or length(target - robot.position) > within:
         return False
-    chase(order, robot, robot.position + clear_way(robots, me, target, _FEET), speed)
+    chase(order, robot, robot.position + clear_way(robots, me, target, FEET), speed)
     return True
 
 

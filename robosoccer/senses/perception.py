@@ -1,6 +1,6 @@
 """The senses of a batch of worlds: the true `State` goes in at every tick, and each robot's `Beliefs` come out.
 
-Each robot draws from a random stream of its own for each thing, so nothing that it cannot see or hear of has any effect on it.
+Each robot has a random stream for each thing, so what it cannot see or hear of has no effect on it at all.
 """
 
 import math
@@ -197,9 +197,13 @@ def _look_round(memory: _Memory, out: _Output, robots: Records, balls: Records, 
             changed |= placed[world, me]
         if not changed:
             continue
-        everybody, sights = robots[world], memory.sights[world, 0]
+        everybody, sights = robots[world], memory.sights[world, (memory.ticks[world] + 1) % memory.sights.shape[1]]
         for past in memory.sights[world]:
-            _note_all(past, everybody, balls[world])
+            for me in range(count):
+                if placed[world, me]:
+                    _note(past[me], everybody[me])
+            if told[world]:
+                past[count].position = balls[world].position
         for me in range(count):
             robot, mind, tracks = everybody[me], memory.minds[world, me], memory.tracks[world, me]
             _know_self(tracks[me], robot)
@@ -250,6 +254,7 @@ class Perception:
         memory.tracks.view(np.uint8)[worlds] = self._blank.view(np.uint8)  # far quicker than field by field
         memory.minds.view(np.uint8)[worlds] = memory.ticks[worlds] = 0
         placed[worlds] = True
+        memory.sights["position"][worlds, :, -1] = self._state.balls["position"][worlds, None]
         _look_round(memory, self._out, self._state.robots, self._state.balls, placed, np.zeros(len(placed), bool))
 
     def after_placing(self, robots: Bools, balls: Bools) -> None:

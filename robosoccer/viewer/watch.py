@@ -136,8 +136,6 @@ def show(
                 for take in more:
                     recording.takes.append(take)
                     advance()
-    if viewing.save_scene:
-        save_scene(recording, viewing.at or 0.0, viewing.save_scene)
     if viewing.record:
         save_recording(recording, viewing.record)
     if viewing.plot:
@@ -146,4 +144,6 @@ def show(
         write_plot(recording, viewing.plot)
     if viewing.video:
         write_video(recording, viewing.video, viewing, progress)
+    if viewing.save_scene:  # last, since its moment may turn out not to exist
+        save_scene(recording, viewing.at or 0.0, viewing.save_scene)
     return recording

@@ -1,5 +1,7 @@
 """Scenes: from files, built in, through reset, and saved from a recording."""
 
+import tomllib
+
 import gymnasium
 import numpy as np
 import pytest
@@ -8,7 +10,9 @@ import robosoccer
 from robosoccer import RobosoccerError, make_game
 from robosoccer.cli.main import main
 from robosoccer.envs import soccer_v0
+from robosoccer.games.registry import changed_game
 from robosoccer.games.scenes import ROBOT_GAP, load_scene, scene_names
+from robosoccer.learning.config import load_config
 
 SCENE = """\
 ball = { x = 1, y = [-0.5, 0.5] }
@@ -53,6 +57,38 @@ def test_a_corner_is_the_home_teams_whoever_would_kick_off():
     game = make_game("soccer", "planar", 2, scene="soccer/corner", time_limit=120)
     game.reset([0, 1], [0, 1])
     assert game.settings.time_limit == 120 and (game.task.rulings["takers"] == 1).all()
+
+
+def test_a_setting_beside_a_scene_holds_even_at_its_default():
+    game = {"scene": "soccer/penalty", "time_limit": 120}
+    assert robosoccer.evaluate("soccer/idle", engine="planar", episodes=1, game=game).mean("duration_s") == 120
+    assert gymnasium.make("robosoccer/Soccer-v0", engine="planar", **game).unwrapped.game.settings.time_limit == 120
+
+
+def test_a_new_scene_leaves_nothing_of_the_old_one(file):
+    config = load_config("soccer/self-play", {"game.scene": "soccer/corner"})
+    assert load_config(config, {"game.scene": "soccer/penalty"}).game == changed_game(
+        "soccer", {"scene": "soccer/penalty"}
+    )
+    assert changed_game(config.game, {"scene": ""}) == changed_game("soccer", {})
+    table = tomllib.loads(SCENE)
+    assert changed_game(config.game, {"scene": table}) == changed_game("soccer", {"scene": table})
+
+
+def test_a_variant_and_a_scoring_keep_the_scene_and_not_its_file(file, tmp_path):
+    config = load_config("free-kick/ippo", {"pool.variants": [{"scene": str(file)}, {}]})
+    design = {"seeds": 1, "variants": [{"name": "roles", "policy": "soccer/roles"}]}
+    design["scorings"] = [{"engine": "planar", "episodes": 2, "game": {"scene": str(file)}}]
+    for seconds in (2, 3):
+        file.write_text(SCENE + f"game.time_limit = {seconds}")
+        found = robosoccer.experiment(design, tmp_path / "experiment")
+        assert found.values("roles", "planar", "duration_s") == [seconds]
+    file.unlink()
+    assert load_config(tomllib.loads(config.to_toml())).variants[0].scene.name == "Break"
+
+
+def test_a_scene_needs_no_room_for_the_usual_starts(file):
+    assert np.allclose(start("free-kick", scene=file, pitch_length=5).ball[:, 0], 1)
 
 
 def test_keepaway_takes_its_team_sizes_from_a_scene(file):

@@ -77,17 +77,17 @@ def test_opponents_that_it_loses_to_are_met_most_and_none_is_dropped(training):
     for _ in range(2000):
         met[pool.rounds[1].opponent] += 1
         pool.note(1, [teams[pool.rounds[1].opponent]], GOAL_SHARE)
-        pool.move_on(1, worlds=1, steps=0)
+        pool.move_on(1, worlds=1, spent=0)
     assert met["soccer/roles"] > 2 * met["soccer/chasers"] > 10 * met["soccer/idle"] > 0
     assert pool.rounds[0].opponent == ITSELF
 
 
 def test_the_warmup_is_played_against_the_first_opponent_alone(training):
-    pool = training(small(pool={"opponents": ["soccer/idle", "soccer/roles"], "warmup": 50})).pool
+    pool = training(small(pool={"opponents": ["soccer/idle", "soccer/roles"], "warmup": 0.5})).pool
     met = []
     for steps in range(100):
         pool.note(1, [won(1, 1)], GOAL_SHARE)
-        pool.move_on(1, worlds=1, steps=steps)
+        pool.move_on(1, worlds=1, spent=steps / 100)
         met.append(pool.rounds[1].opponent)
     assert set(met[:50]) == {"soccer/idle"} and set(met[50:]) == {"soccer/idle", "soccer/roles"}
 
@@ -99,7 +99,7 @@ def test_a_full_pool_drops_the_version_that_is_easiest_to_beat(training):
         pool.add_version(steps, weights)
     for _ in range(50):
         pool.note(1, [won(0, 2) if pool.rounds[1].opponent == "@100" else won(2, 0)], GOAL_SHARE)
-        pool.move_on(1, worlds=1, steps=0)
+        pool.move_on(1, worlds=1, spent=0)
     assert pool.rounds[1].opponent == "@100"
     pool.add_version(300, weights)
     assert pool.state()[0]["past"] == ["@100", "@300"]

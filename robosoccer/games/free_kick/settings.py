@@ -48,6 +48,8 @@ class FreeKickSettings(NaoGameSettings):
 
     @model_validator(mode="after")
     def _starts_fit(self) -> Self:
+        if self.scene:  # it takes their place
+            return self
         depth, side = round(self.pitch_length / 2 - _EDGE, 9), round(self.pitch_width / 2 - _EDGE, 9)
         limits = {
             "ball_depth": (field.FREE_KICK_DISTANCE + 0.55, depth),  # the defender and the keeper must fit in front
