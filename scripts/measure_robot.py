@@ -118,7 +118,8 @@ def quick_kicks(trials: int = 200) -> None:
                 engine.simulations[0].place_ball(*(np.array([z.real, z.imag]) for z in (spot, velocity)))
                 state.balls[0] = spot, velocity, -1
                 aim += robot["heading"]
-                command.orders[0, 0] = 0j, 0.0, roll, aim, Request.QUICK_KICK
+                command.kick[0, 0], command.aim[0, 0], command.request[0, 0] = roll, aim, Request.QUICK_KICK
+                command.walk[0, 0] = 0.0
                 while not robot["kicks"] and state.time[0] < began + 5:
                     spot = state.balls["position"][0]
                     engine.step(command, ACTIVE)

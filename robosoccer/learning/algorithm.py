@@ -61,7 +61,7 @@ class Transitions(NamedTuple):
     masks: Bools | None = None  # [n, output_size] at the decision
     states: Floats | None = None  # [n, state_size] the global state at the decision, if the algorithm `needs_state`
     next_states: Floats | None = None
-    advice: Ints | None = None  # [n] the output that `train.teacher` would have chosen, while it teaches
+    advice: Outputs | None = None  # what `train.teacher` would have chosen, while it teaches
 
     def select(self, rows: Ints | slice) -> "Transitions":
         return Transitions._make(pick(column, rows) for column in self)

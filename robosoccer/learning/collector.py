@@ -44,7 +44,7 @@ class Collector:
         self._outputs = agents.wiring.blank_outputs(agents.count)
         self._rewards = np.zeros(agents.count)
         self._log_probs = np.zeros(agents.count, np.float32)
-        self._advice = np.zeros(agents.count, np.int64)
+        self._advice = agents.wiring.blank_outputs(agents.count)
         self._masks: Bools | None = None
         self._states = np.zeros((agents.count, game.global_state().shape[1]), np.float32) if with_states else None
         # Each world's episode. Its seed and its outputs are enough to play it again.

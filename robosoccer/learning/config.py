@@ -76,8 +76,6 @@ class PoolSettings(Settings):
     """Decisions between two of those."""
     variants: tuple[dict[str, Any], ...] = Field((), max_length=100)
     """Changes to `[game]` for training alone, such as random starts. Each round draws one table."""
-    warmup: _Share = 0.0
-    """The share of the budget for which it meets only the first of the `opponents`, in the first of the `variants`."""
 
     @field_validator("variants")
     @classmethod
@@ -109,7 +107,9 @@ class TrainSettings(Settings):
     shaping_ends: _Share = 0.0
     """The share of the budget by which all reward terms but `goal` have faded out; 0 keeps them."""
     teacher: Source = ""
-    """A team whose choices PPO is at first also rewarded for copying."""
+    """A team whose actions PPO is at first also rewarded for copying."""
+    teacher_against: tuple[Source, ...] = Field((), max_length=100)
+    """The opponents that the teacher knows how to play, and teaches against; the default is all."""
     teacher_ends: float = Field(0.2, gt=0.0, le=1.0)
     """The share of the budget by which that has faded out."""
     updates_per_decision: float = Field(1.0, gt=0.0, le=1000.0)
@@ -220,8 +220,7 @@ def _layered(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str,
     game = changes.get("game", {})
     if game.get("against") or game.get("opponents"):  # one frozen opponent, in place of the preset's many
         train.pop("validation_against", None)
-        kept = ("variants", "warmup") if changes.get("pool", {}).get("opponents") else ("variants",)
-        table["pool"] = {key: value for key, value in table["pool"].items() if key in kept}
+        table["pool"] = {key: value for key, value in table["pool"].items() if key == "variants"}
     if game.get("reward"):  # it has no terms to fade, and is written for one side
         train.pop("shaping_ends", None)
         table["pool"].pop("mirror_groups", None)
@@ -292,8 +291,9 @@ def _check_learner(config: Config) -> None:
         unused += [f"train.{key}" for key in _REPLAY_KEYS if getattr(train, key) != 1]
         if unused:
             raise RobosoccerError(f"{unused[0]} is for learners with a replay memory, not for ppo")
-    if train.teacher and not (isinstance(learner, PPOSettings) and side.discrete and config.team.wrapper != "joint"):
-        raise RobosoccerError('train.teacher needs ppo, independent players and a game of choices; set it to ""')
+    teachable = isinstance(learner, PPOSettings) and not learner.macros and config.team.wrapper != "joint"
+    if train.teacher and not teachable:
+        raise RobosoccerError('train.teacher needs ppo without macros, and independent players; set it to ""')
     if train.threads > 1 == train.groups:
         raise RobosoccerError("train.threads spreads train.groups over cores, and this run has one group")
     if train.groups > train.worlds or (train.groups > 1 and train.episodes):
@@ -308,8 +308,6 @@ def _check_pool(config: Config) -> None:
         raise RobosoccerError("game.opponents gives the other side's orders, so no team of the pool can play it")
     if getattr(game, "reward", "") and pool.mirror_groups:
         raise RobosoccerError("game.reward is one side's, so pool.mirror_groups must be 0; use pool.past_versions")
-    if pool.warmup and not pool.opponents:
-        raise RobosoccerError("pool.warmup is played against the first of pool.opponents, and there are none")
     if pool.mirror_groups > config.train.groups:
         raise RobosoccerError(f"pool.mirror_groups cannot be more than train.groups, which is {config.train.groups}")
     try:

@@ -12,7 +12,9 @@ import numpy as np
 
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.plugins import load_plugin
+from robosoccer.core.settings import plain_key
 from robosoccer.games.play import Episode
+from robosoccer.games.registry import settings_table
 from robosoccer.learning.algorithm import Algorithm, Setup
 from robosoccer.learning.collector import SCORING_TERM, Endings
 from robosoccer.learning.config import Config
@@ -78,6 +80,7 @@ class Training:
         self.config, self.init, train = config, init, config.train
         self._judge = Judge(config, stack)
         self._teacher = load_policy(train.teacher) if train.teacher else None
+        self._taught_against = {plain_key(load_policy(name).name) for name in train.teacher_against}
         game = self._judge.games[0]
         self.spec = game.spec
         if train.shaping_ends and SCORING_TERM not in self.spec.reward_terms:
@@ -130,7 +133,9 @@ class Training:
         game = self.pool.game(group)
         own = wire(game, self.config.team, self.wiring.choices > 0)
         wiring = own.model_copy(update={"macros": self.wiring.macros, "field_size": self.wiring.field_size})
-        teacher = deepcopy(self._teacher) if self._teaching else None
+        opponent = self.pool.rounds[group].opponent or settings_table(self.config.game)["against"]
+        known = not self._taught_against or plain_key(opponent) in self._taught_against
+        teacher = deepcopy(self._teacher) if self._teaching and known else None
         self.groups[group].open(game, wiring, self.algorithm.needs_state, teacher)
 
     @property
@@ -175,7 +180,7 @@ class Training:
         if self.pool.version_due(self.counters.steps):
             self.pool.add_version(self.counters.steps, self._finite_weights())
         for index, group in enumerate(self.groups):
-            if self.pool.move_on(index, group.collector.game.worlds, self.spent / self.budget):
+            if self.pool.move_on(index, group.collector.game.worlds):
                 self.open_group(index)
                 self.algorithm.drop_episodes()
 

@@ -47,11 +47,9 @@ class Pool:
         self._past: dict[str, Weights] = {}
         self._scores = dict.fromkeys(config.pool.opponents, 0.5)  # the learner's against each, lately
         self._taken_at = 0
-        self.rounds = [self._draw(group, 0) for group in range(config.train.groups)]
+        self.rounds = [self._draw(group) for group in range(config.train.groups)]
 
-    def _draw(self, group: int, spent: float) -> Round:
-        if spent < self._settings.warmup:
-            return Round(self._settings.opponents[0], 0)
+    def _draw(self, group: int) -> Round:
         variant = int(self._rng.integers(len(self._variants))) if len(self._variants) > 1 else 0
         if group < self._settings.mirror_groups or not self._scores:
             return Round(ITSELF, variant)
@@ -89,17 +87,14 @@ class Pool:
             current.per + per.sum(),
         )
 
-    def move_on(self, group: int, worlds: int, spent: float) -> bool:
-        """Draw the group's next round if this one is over, with this share of the budget `spent`.
-
-        Returns whether its game changes.
-        """
+    def move_on(self, group: int, worlds: int) -> bool:
+        """Draw the group's next round if this one is over. Returns whether its game changes."""
         old = self.rounds[group]
         if old.episodes < worlds:
             return False
         if old.opponent in self._scores and old.per:
             self._scores[old.opponent] += (1 - _MEMORY) * (old.of / old.per - self._scores[old.opponent])
-        new = self.rounds[group] = self._draw(group, spent)
+        new = self.rounds[group] = self._draw(group)
         return (new.opponent, new.variant) != (old.opponent, old.variant)
 
     def version_due(self, steps: int) -> bool:

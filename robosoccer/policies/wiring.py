@@ -220,6 +220,7 @@ class Agents:
         return actions.reshape(self._worlds, wiring.players, *parts.shape[2:])
 
     def outputs(self, agents: Ints, actions: Actions) -> Outputs:
-        """The inverse of `actions`, for independent agents in a game of choices."""
-        chosen = np.asarray(actions, np.int64).reshape(self.count, 1)[agents]
+        """The inverse of `actions`, for independent agents without macros."""
+        blank = self.wiring.blank_outputs(0)
+        chosen = np.asarray(actions, blank.dtype).reshape(self.count, 1, *blank.shape[1:])[agents]
         return np.asarray(turned_back(chosen, self.features, self._mirrored[agents], self._swapped[agents])[:, 0])

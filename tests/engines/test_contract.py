@@ -159,7 +159,7 @@ def test_a_save_stops_what_it_reaches_and_takes_its_time(rink, request_, offset,
 @pytest.mark.parametrize(("roll", "aim", "velocity"), [(0.6, 0.0, (0, 0)), (1.4, -0.6, (0, 0)), (1.0, 0.0, (0, 0.25))])
 def test_a_quick_kick_leaves_soon_and_goes_where_it_is_aimed(rink, roll, aim, velocity):
     game = rink((-0.3, 0, 0), ball=(0, 0), velocity=velocity)
-    game.command.orders[0, 0] = 0j, 0.0, roll, aim, Request.QUICK_KICK
+    game.command.kick[0, 0], game.command.aim[0, 0], game.command.request[0, 0] = roll, aim, Request.QUICK_KICK
     assert game.run(2.2, until=lambda: game.state.kicks[0, 0] == 1)
     game.command.orders[:] = 0
     game.run(3.5)

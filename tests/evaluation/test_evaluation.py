@@ -45,7 +45,7 @@ def test_json_is_all_that_is_printed_and_neither_torch_nor_optuna_is_loaded():
     assert printed["provenance"]["engine"] == "bullet" and printed["settings"]["defender"] is True
     assert (printed["game"], printed["engine"], printed["policy"]) == ("free-kick", "bullet", "free-kick/shoot")
     assert [episode["seed"] for episode in printed["episodes"]] == [7, 8]
-    assert list(printed["episodes"][0]) == ["seed", "outcome", "duration_s", "passes", "falls"]
+    assert list(printed["episodes"][0]) == ["seed", "outcome", "duration_s", "passes", "falls", "cause"]
 
 
 def test_a_goal_rate_has_wilsons_interval():

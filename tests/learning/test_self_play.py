@@ -77,19 +77,9 @@ def test_opponents_that_it_loses_to_are_met_most_and_none_is_dropped(training):
     for _ in range(2000):
         met[pool.rounds[1].opponent] += 1
         pool.note(1, [teams[pool.rounds[1].opponent]], GOAL_SHARE)
-        pool.move_on(1, worlds=1, spent=0)
+        pool.move_on(1, worlds=1)
     assert met["soccer/roles"] > 2 * met["soccer/chasers"] > 10 * met["soccer/idle"] > 0
     assert pool.rounds[0].opponent == ITSELF
-
-
-def test_the_warmup_is_played_against_the_first_opponent_alone(training):
-    pool = training(small(pool={"opponents": ["soccer/idle", "soccer/roles"], "warmup": 0.5})).pool
-    met = []
-    for steps in range(100):
-        pool.note(1, [won(1, 1)], GOAL_SHARE)
-        pool.move_on(1, worlds=1, spent=steps / 100)
-        met.append(pool.rounds[1].opponent)
-    assert set(met[:50]) == {"soccer/idle"} and set(met[50:]) == {"soccer/idle", "soccer/roles"}
 
 
 def test_a_full_pool_drops_the_version_that_is_easiest_to_beat(training):
@@ -99,7 +89,7 @@ def test_a_full_pool_drops_the_version_that_is_easiest_to_beat(training):
         pool.add_version(steps, weights)
     for _ in range(50):
         pool.note(1, [won(0, 2) if pool.rounds[1].opponent == "@100" else won(2, 0)], GOAL_SHARE)
-        pool.move_on(1, worlds=1, spent=0)
+        pool.move_on(1, worlds=1)
     assert pool.rounds[1].opponent == "@100"
     pool.add_version(300, weights)
     assert pool.state()[0]["past"] == ["@100", "@300"]
@@ -189,3 +179,18 @@ def test_a_taught_team_makes_its_teachers_choices_on_both_wings(tmp_path):
     assert (ours == theirs).mean() > 0.7
     for skill, other in ((Skill.SUPPORT_LEFT, Skill.SUPPORT_RIGHT), (Skill.SUPPORT_RIGHT, Skill.SUPPORT_LEFT)):
         assert (ours[theirs == skill] == skill).sum() > 3 * (ours[theirs == skill] == other).sum()
+
+
+@pytest.mark.parametrize(("known", "copies"), [("free-kick/defence-basic", True), ("free-kick/defence-lane", False)])
+def test_a_teacher_of_numbers_teaches_only_against_the_opponents_that_it_knows(known, copies, tmp_path):
+    changes = {"steps": 60_000, "worlds": 128, "teacher_ends": 1.0, "validate_every": 60_000, "validation_episodes": 1}
+    changes |= {"teacher": "free-kick/independent", "teacher_against": [known]}
+    config = load_config("free-kick/ippo", {"train": changes, "learner": {"imitation": 10, "batch": 256}})
+    teams = load_policy(train(config, tmp_path).folder), load_policy("free-kick/independent")
+    game, seeds = make_game("free-kick", "planar", 200), np.arange(200)
+    for team in teams:
+        team.join(game)
+        team.reset(seeds, seeds)
+    turn = game.reset(seeds, seeds)
+    turns = [team.act(turn)[..., -1].ravel() for team in teams]  # the turn rate changes its sign with the wing
+    assert (np.corrcoef(turns)[0, 1] > 0.8) == copies

@@ -180,12 +180,12 @@ class PPO(Algorithm):
         for model, rows in enumerate(by_model := wiring.by_model(played.agents)):
             given = self.actors[model](played.inputs[rows], self._layout(wiring))
             outputs = torch.from_numpy(played.outputs[rows])
+            advice = [] if played.advice is None else [torch.from_numpy(played.advice[rows])]
             if wiring.choices:
                 masks = None if played.masks is None else torch.from_numpy(played.masks[rows])
-                advice = [] if played.advice is None else [torch.from_numpy(played.advice[rows])]
                 parts.append(objective.judge_choices(given, masks, outputs, *advice))
             else:
-                parts.append(objective.judge_numbers(given, self.log_spreads[model], outputs))
+                parts.append(objective.judge_numbers(given, self.log_spreads[model], outputs, *advice))
         if len(parts) == 1:
             return parts[0]
         order = np.argsort(np.concatenate(by_model))  # type: ignore[arg-type]

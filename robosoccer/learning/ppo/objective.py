@@ -48,10 +48,12 @@ def judge_choices(logits: Tensor, masks: Tensor | None, *choices: Tensor) -> tup
     return -(logs.softmax(dim=1) * logs).sum(dim=1), *logs.gather(1, torch.stack(choices, dim=1)).unbind(dim=1)
 
 
-def judge_numbers(means: Tensor, log_spreads: Tensor, numbers: Tensor) -> tuple[Tensor, Tensor]:
+def judge_numbers(means: Tensor, log_spreads: Tensor, numbers: Tensor, *advice: Tensor) -> tuple[Tensor, ...]:
+    """Likewise. `advice` is judged at a spread of 1, so that copying it moves the means and does not widen the draws."""
     noise = (numbers - means) / log_spreads.exp()
     entropy = (log_spreads + 0.5 + _LOG_ROOT_TAU).sum()
-    return entropy.expand(len(means)), -(0.5 * noise**2 + log_spreads + _LOG_ROOT_TAU).sum(dim=1)
+    log_probs = -(0.5 * noise**2 + log_spreads + _LOG_ROOT_TAU).sum(dim=1)
+    return entropy.expand(len(means)), log_probs, *(-0.5 * (one - means).square().sum(dim=1) for one in advice)
 
 
 @kernel
