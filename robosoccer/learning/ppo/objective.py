@@ -49,7 +49,7 @@ def judge_choices(logits: Tensor, masks: Tensor | None, *choices: Tensor) -> tup
 
 
 def judge_numbers(means: Tensor, log_spreads: Tensor, numbers: Tensor, *advice: Tensor) -> tuple[Tensor, ...]:
-    """Likewise. `advice` is judged at a spread of 1, so that copying it moves the means and does not widen the draws."""
+    """Likewise. `advice` is judged at a spread of 1, so that copying it moves the means and leaves the spreads."""
     noise = (numbers - means) / log_spreads.exp()
     entropy = (log_spreads + 0.5 + _LOG_ROOT_TAU).sum()
     log_probs = -(0.5 * noise**2 + log_spreads + _LOG_ROOT_TAU).sum(dim=1)
