@@ -32,3 +32,18 @@ def test_keepers_beat_hand_coded(game, engine):
         evaluate(f"{game}/{name}", engine=engine, episodes=300).score for name in ("hand-coded", *TEAMS[game])
     )
     assert min(teams) > 1.15 * rival
+
+
+@pytest.mark.parametrize(
+    ("team", "against", "least"),
+    [
+        *(("free-kick/versatile", f"free-kick/defence-{name}", 0.88) for name in ("basic", "angle", "lane", "sweeping")),
+        ("free-kick/versatile", "free-kick/defence-diving", 0.7),
+        ("free-kick/versatile-nao", "free-kick/defence-basic", 0.8),
+        ("free-kick/defence-learned", "free-kick/joint", 0.9),
+        ("soccer/champion", "soccer/roles", 0.7),
+        ("soccer/champion-nao", "soccer/roles", 0.65),
+    ],
+)
+def test_the_other_teams_beat_their_opponents(team, against, least):
+    assert evaluate(team, against=against, engine="planar", episodes=200).score > least
