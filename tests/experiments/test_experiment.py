@@ -178,8 +178,9 @@ def test_a_newer_folder_is_refused(design, tmp_path):
 @pytest.mark.parametrize("name", experiment_names())
 def test_built_ins_compare_different_configs(name):
     record, configs = read_design(name, None, None, {})
-    assert len({json.dumps(deciding_settings(config)) for config in configs.values()}) == len(configs) > 0
-    assert len(record.variants) > 1
+    assert len({json.dumps(deciding_settings(config)) for config in configs.values()}) == len(configs)
+    policies = {variant.policy for variant in record.variants} - {""}
+    assert len(configs) + len(policies) == len(record.variants) > 1
 
 
 def test_the_free_kick_is_scored_with_its_coordination(tmp_path):
