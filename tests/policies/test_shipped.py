@@ -37,7 +37,10 @@ def test_keepers_beat_hand_coded(game, engine):
 @pytest.mark.parametrize(
     ("team", "against", "least"),
     [
-        *(("free-kick/versatile", f"free-kick/defence-{name}", 0.88) for name in ("basic", "angle", "lane", "sweeping")),
+        *(
+            ("free-kick/versatile", f"free-kick/defence-{name}", 0.88)
+            for name in ("basic", "angle", "lane", "sweeping")
+        ),
         ("free-kick/versatile", "free-kick/defence-diving", 0.7),
         ("free-kick/versatile-nao", "free-kick/defence-basic", 0.8),
         ("free-kick/defence-learned", "free-kick/joint", 0.9),
