@@ -38,10 +38,6 @@ class _Place(Settings):
     x: Span
     y: Span
 
-    def reach(self) -> tuple[float, float]:
-        """How far out it can be, along x and along y."""
-        return max(map(abs, self.x)), max(map(abs, self.y))
-
     def farthest_from(self, other: "_Place") -> float:
         return math.hypot(*(max(a[1] - b[0], b[1] - a[0]) for a, b in ((self.x, other.x), (self.y, other.y))))
 
@@ -105,7 +101,7 @@ class Scene(Settings):
         if (len(self.home), len(self.away)) != (home, away):
             raise RobosoccerError(f"it is {len(self.home)} v {len(self.away)}, but the game is {home} v {away}")
         for name, place, border in (("the ball", self.ball, 0.0), *((*pair, BORDER) for pair in self.robots.items())):
-            if place.x[0] < x[0] - border or place.x[1] > x[1] + border or place.reach()[1] > half_width + border:
+            if place.x[0] < x[0] - border or place.x[1] > x[1] + border or max(map(abs, place.y)) > half_width + border:
                 lines = f"x from {x[0]:g} to {x[1]:g} and y from {-half_width:g} to {half_width:g}"
                 raise RobosoccerError(f"{name} is off the pitch, which has {lines}")
 

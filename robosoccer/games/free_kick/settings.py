@@ -48,7 +48,7 @@ class FreeKickSettings(NaoGameSettings):
 
     @model_validator(mode="after")
     def _starts_fit(self) -> Self:
-        if self.scene:  # it takes their place
+        if self.scene:  # it takes the place of these spans
             return self
         depth, side = round(self.pitch_length / 2 - _EDGE, 9), round(self.pitch_width / 2 - _EDGE, 9)
         limits = {
