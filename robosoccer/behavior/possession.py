@@ -32,9 +32,15 @@ def shield(order: Record, robot: Record, ball: complex, opponent: complex) -> No
 
 
 @leaf
+def roll_for(distance: float, arrival_speed: float) -> float:
+    """How far a ball must be able to roll, to have this speed left after `distance`."""
+    return distance + arrival_speed**2 / (2 * BALL_SLOWING)
+
+
+@leaf
 def pass_to(order: Record, ball: complex, target: complex) -> None:
     """Kick just hard enough for the ball to reach `target` at `ARRIVAL_SPEED`, if any kick goes that far."""
-    kick(order, bearing(target - ball), length(target - ball) + ARRIVAL_SPEED**2 / (2 * BALL_SLOWING))
+    kick(order, bearing(target - ball), roll_for(length(target - ball), ARRIVAL_SPEED))
 
 
 @leaf

@@ -2,8 +2,18 @@
 
 from typing import Any
 
-from robosoccer.envs.player_envs import TurnBasedEnv
+from pettingzoo import AECEnv
+from pettingzoo.utils.conversions import parallel_to_aec
+
+from robosoccer.envs.player_envs import Observation, SimultaneousEnv, TurnBasedEnv
 
 
-def env(**options: Any) -> TurnBasedEnv:
-    return TurnBasedEnv("keepaway", **options)
+def env(*, control: str = "holder", **options: Any) -> AECEnv[str, Observation, Any]:
+    if str(control).lower() == "all":
+        return parallel_to_aec(parallel_env(**options))
+    return TurnBasedEnv("keepaway", control=control, **options)
+
+
+def parallel_env(*, control: str = "all", **options: Any) -> SimultaneousEnv:
+    """The game in which every keeper decides at every step."""
+    return SimultaneousEnv("keepaway", control=control, **options)

@@ -59,7 +59,7 @@ def _masks(policy: LearnedPolicy, game: GameSettings, observation: Array) -> lis
         return []
     module, seen = resolve_name(rules), ndonnx.reshape(observation, (-1, wiring.observation_size))
     conditions = as_array(traced(module.conditions)(as_row(seen)[0], wiring.players), seen, ndonnx.bool)
-    masks = ndonnx.take(conditions, ndonnx.asarray(np.array(module.CONDITION_OF)), axis=1)
+    masks = ndonnx.take(conditions, ndonnx.asarray(np.array(module.condition_of(wiring.choices))), axis=1)
     masks = ndonnx.reshape(masks, (-1, wiring.robots, wiring.choices))
     return [masks[:, robot, :] for robot in range(wiring.robots)]
 

@@ -137,13 +137,23 @@ GAMES = {
         symmetric=True,
     ),
 }
+# The keepaway games with `control = "all"`.
+_VIEWS = {"scaled": "robosoccer.games.keepaway.features:SCALED_VIEWS"}
+_ALL_KEEPERS = _KEEPERS._replace(features=_VIEWS, masks="robosoccer.games.keepaway.choices")
+_MOVING = {
+    "keepaway": GAMES["keepaway"]._replace(
+        rules="robosoccer.games.keepaway.moving:MovingKeepaway",
+        sides=(_ALL_KEEPERS, _TAKERS._replace(discrete=True, features=_VIEWS, learns=True)),
+    ),
+    "classic-keepaway": GAMES["classic-keepaway"]._replace(sides=(_ALL_KEEPERS,)),
+}
 # A game with a name of the user's, whose `task` says the rest.
 _OWN_GAME = GameEntry(NaoGameSettings, "", (SideEntry("players", "player", None),))
 STANDING = "robosoccer.policies.scripts:Standing"  # plays its second side, if the task has one
 
 
 def game_entry(settings: GameSettings) -> GameEntry:
-    return GAMES.get(settings.name, _OWN_GAME)
+    return (_MOVING if getattr(settings, "control", "") == "all" else GAMES).get(settings.name, _OWN_GAME)
 
 
 def side_index(settings: GameSettings) -> int:

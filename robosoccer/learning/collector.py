@@ -35,7 +35,8 @@ class Collector:
         self.agents = agents
         self.running = np.zeros(game.worlds, bool)
         self.waiting: Ints = np.zeros(0, np.int64)  # the agents that decide at the next step
-        self.shaping = 1.0  # the share of the rewards that counts, beside the scoring term
+        self.scoring = self.shaping = 1.0  # the shares that count of the scoring term, and of the other rewards
+        self.team_reward = False  # whether every agent earns the team's reward, and not its own
         self.teacher = teacher  # a team that has joined the game, and says at each decision what it would do
         self._turn: Turn
         self._world_of = np.arange(agents.count) // agents.wiring.agents
@@ -125,11 +126,11 @@ class Collector:
             put(self._states, shown, pick(self.game.global_state(), self._world_of[shown]))
 
     def _earned(self, turn: Turn) -> Floats:
-        rewards = self.agents.rewards(turn)
-        if self.shaping == 1.0:
+        rewards = turn.team_reward[self._world_of] if self.team_reward else self.agents.rewards(turn)
+        if self.scoring == self.shaping == 1.0:
             return rewards
         scored = turn.terms[self._world_of, self.game.spec.reward_terms.index(SCORING_TERM)]
-        return scored + self.shaping * (rewards - scored)
+        return self.scoring * scored + self.shaping * (rewards - scored)
 
     def _finish(self, turn: Turn, over: Bools) -> Endings:
         self.running &= ~over

@@ -42,7 +42,7 @@ BULLET_SIZES = {"worlds": 4, "validate_every": 5000, "validation_episodes": 20, 
 # Setting one of a pair replaces the other.
 _EITHER_OR = (("steps", "episodes"), ("validate_every", "validate_every_episodes"))
 
-_REPLAY_KEYS = ("updates_per_decision", "n_step")
+_REPLAY_KEYS = ("updates_per_decision", "updates_per_episode", "n_step")
 
 _Share = Annotated[float, Field(ge=0.0, le=1.0)]
 _Count = Annotated[int, Field(ge=0, le=10**12)]
@@ -61,6 +61,8 @@ class ExploreSettings(Settings):
     """Standard deviation of Gaussian noise on continuous actions, whose range is -1 to 1."""
     warmup: _Count = 0
     """Decisions before the first update, played at random unless starting from a policy; at most `steps` / 10."""
+    warmup_episodes: _Count = 0
+    """Episodes that must also have ended by then; at most `episodes` / 10. Epsilon begins to move after them."""
 
 
 class PoolSettings(Settings):
@@ -106,6 +108,8 @@ class TrainSettings(Settings):
     """Cores that the groups are spread over. It has no effect on the result."""
     shaping_ends: _Share = 0.0
     """The share of the budget by which all reward terms but `goal` have faded out; 0 keeps them."""
+    goal_ramp: _Share = 0.0
+    """The share of the budget over which the `goal` term grows from 0, so that passing is learned before shooting."""
     teacher: Source = ""
     """A team whose actions PPO is at first also rewarded for copying."""
     teacher_against: tuple[Source, ...] = Field((), max_length=100)
@@ -114,6 +118,10 @@ class TrainSettings(Settings):
     """The share of the budget by which that has faded out."""
     updates_per_decision: float = Field(1.0, gt=0.0, le=1000.0)
     """Gradient steps that a model takes for each decision it has a part in; fractions add up."""
+    updates_per_episode: float = Field(0.0, ge=0.0, le=100_000.0)
+    """Gradient steps that it takes at the end of each episode, instead of `updates_per_decision`."""
+    team_reward: bool = False
+    """Independent players learn from the team's reward, as a joint learner does, and not from their own."""
     reward_scale: float = Field(1.0, gt=0.0, le=1e6)
     """Multiplies the rewards that learners see."""
     n_step: int = Field(1, ge=1, le=100)
@@ -145,6 +153,11 @@ class TrainSettings(Settings):
         if not self.steps and not self.episodes:
             raise RobosoccerError("the run has no budget: set steps or episodes to 1 or more")
         return self
+
+    def reward_weights(self, spent: float) -> tuple[float, float]:
+        """How much the `goal` term counts, and how much the others do, once this share of the budget is `spent`."""
+        scoring = min(spent / self.goal_ramp, 1.0) ** 2 if self.goal_ramp else 1.0
+        return scoring, max(1 - spent / self.shaping_ends, 0.0) if self.shaping_ends else 1.0
 
     def teaching(self, steps: int, episodes: int) -> float:
         """How much the teacher still counts after this much play, from 1 to 0."""
@@ -223,6 +236,7 @@ def _layered(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str,
         table["pool"] = {key: value for key, value in table["pool"].items() if key == "variants"}
     if game.get("reward"):  # it has no terms to fade, and is written for one side
         train.pop("shaping_ends", None)
+        train.pop("goal_ramp", None)
         table["pool"].pop("mirror_groups", None)
     if isinstance(variants := table["pool"].get("variants"), list):  # what the user sets holds in training too
         table["pool"]["variants"] = [
@@ -234,6 +248,8 @@ def _layered(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str,
     for pair in _EITHER_OR:
         if any(new.get(key) for key in pair):
             train.update(dict.fromkeys(pair, 0))
+    if "updates_per_decision" in new:
+        train.pop("updates_per_episode", None)
     was, now = (settings_class(layer.get("learner", {}).get("algorithm")) for layer in (table, changes))
     if was and now and was is not now:
         if issubclass(was, LearnerSettings) and issubclass(now, LearnerSettings):
@@ -288,7 +304,9 @@ def _check_learner(config: Config) -> None:
             raise RobosoccerError(f"{learner.algorithm} plays one group in one game; groups and self-play need ppo")
     if isinstance(learner, PPOSettings):
         unused = [f"explore.{key}" for key, value in config.explore if value != getattr(ExploreSettings(), key)]
-        unused += [f"train.{key}" for key in _REPLAY_KEYS if getattr(train, key) != 1]
+        unused += [
+            f"train.{key}" for key in _REPLAY_KEYS if getattr(train, key) != type(train).model_fields[key].default
+        ]
         if unused:
             raise RobosoccerError(f"{unused[0]} is for learners with a replay memory, not for ppo")
     teachable = isinstance(learner, PPOSettings) and not learner.macros and config.team.wrapper != "joint"

@@ -83,10 +83,9 @@ class Training:
         self._taught_against = {plain_key(load_policy(name).name) for name in train.teacher_against}
         game = self._judge.games[0]
         self.spec = game.spec
-        if train.shaping_ends and SCORING_TERM not in self.spec.reward_terms:
-            raise RobosoccerError(
-                f"train.shaping_ends needs a reward term named {SCORING_TERM}, and this game has none"
-            )
+        for key in ("shaping_ends", "goal_ramp"):
+            if getattr(train, key) and SCORING_TERM not in self.spec.reward_terms:
+                raise RobosoccerError(f"train.{key} needs a reward term named {SCORING_TERM}, and this game has none")
         self.wiring = wire(game, config.team, config.learner.picks(game.spec.discrete))
         self.counters = Counters()
         self.rng = np.random.default_rng(train.seed)
@@ -137,6 +136,7 @@ class Training:
         known = not self._taught_against or plain_key(opponent) in self._taught_against
         teacher = deepcopy(self._teacher) if self._teaching and known else None
         self.groups[group].open(game, wiring, self.algorithm.needs_state, teacher)
+        self.groups[group].collector.team_reward = self.config.train.team_reward
 
     @property
     def _teaching(self) -> bool:
@@ -146,9 +146,7 @@ class Training:
         """Play the algorithm's horizon in every world, and let it learn from that."""
         counters, train, algorithm = self.counters, self.config.train, self.algorithm
         for index, group in enumerate(self.groups):
-            group.collector.shaping = (
-                max(1 - self.spent / self.budget / train.shaping_ends, 0) if train.shaping_ends else 1
-            )
+            group.collector.scoring, group.collector.shaping = train.reward_weights(self.spent / self.budget)
             group.collector.teacher = group.collector.teacher if self._teaching else None
             self._count(index, group.start_episodes(self._episodes_left))
         decisions, left = algorithm.horizon, self._episodes_left

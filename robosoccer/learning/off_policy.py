@@ -1,5 +1,6 @@
 """DQN, DDPG, TD3 and SAC as an `Algorithm`: which model acts, remembers and learns, how often, and how it explores."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -15,6 +16,7 @@ from robosoccer.learning.algorithm import (
     Losses,
     Rollout,
     Setup,
+    Transitions,
     prefixed,
     require_layers,
     under,
@@ -30,10 +32,10 @@ _SETTLING = 0.04  # of `learner.ramp`
 _LAST_RADIUS = 0.6  # how far actions in [-1, 1] may be from the first policy's at the end of `learner.ramp`
 
 
-def epsilon_after(settings: ExploreSettings, episodes: int) -> float:
+def epsilon_after(settings: ExploreSettings, episodes: float) -> float:
     if not settings.anneal_episodes:
         return settings.epsilon
-    done = min(episodes / settings.anneal_episodes, 1.0)
+    done = min(max(episodes, 0) / settings.anneal_episodes, 1.0)
     return (1.0 - done) * settings.epsilon + done * settings.final_epsilon
 
 
@@ -68,12 +70,15 @@ class OffPolicy(Algorithm):
         self._owed = [0.0] * wiring.models  # fractions of an update
         # A small memory is fed in portions with updates in between, or most of a batch would pass through unseen.
         self._portion = max(config.learner.memory // 2, 1)
-        self._warmup = min(config.explore.warmup, train.steps // 10) if train.steps else config.explore.warmup
+        self._warmup = min(config.explore.warmup, train.steps // 10 if train.steps else math.inf)
+        self._warmup_episodes = min(
+            config.explore.warmup_episodes, train.episodes // 10 if train.episodes else math.inf
+        )
         self._warm = self._fine_tuning = False
 
     @property
     def epsilon(self) -> float:
-        return epsilon_after(self.setup.config.explore, self.setup.counters.episodes)
+        return epsilon_after(self.setup.config.explore, self.setup.counters.episodes - self._warmup_episodes)
 
     def act(self, decisions: Decisions) -> Outputs:
         wiring = self.setup.wiring
@@ -81,7 +86,8 @@ class OffPolicy(Algorithm):
         for learner, rows in zip(self.learners, wiring.by_model(decisions.agents), strict=True):
             if len(inputs := decisions.inputs[rows]):
                 outputs[rows] = learner.act(inputs)
-        self._warm = self.setup.counters.steps >= self._warmup
+        counters = self.setup.counters
+        self._warm = counters.steps >= self._warmup and counters.episodes >= self._warmup_episodes
         epsilon = self.epsilon if self._warm or self._fine_tuning else 1.0
         return explored(outputs, wiring, epsilon, self.setup.config.explore.noise, decisions.rng)
 
@@ -102,14 +108,19 @@ class OffPolicy(Algorithm):
                     portion.inputs, portion.outputs, portion.rewards, portion.next_inputs, portion.terminal
                 )
                 if self._warm:
-                    earned = len(portion.agents) * self._updates_per_transition
-                    updates, self._owed[model] = divmod(self._owed[model] + earned, 1.0)
+                    updates, self._owed[model] = divmod(self._owed[model] + self._updates_for(portion), 1.0)
                     if updates:
                         done.append((int(updates), learner.learn(int(updates))))
             # A young critic's gradients are wrong in one direction for long, so even the smallest steps add up to harm.
             if learner.updates < ramp and len(own.agents) and not wiring.choices:
                 learner.stay_near_loaded(own.inputs, _LAST_RADIUS * learner.updates / ramp)
         return done
+
+    def _updates_for(self, transitions: Transitions) -> float:
+        if per_episode := self.setup.config.train.updates_per_episode:
+            ended = np.unique(transitions.agents[transitions.last] // self.setup.wiring.agents)
+            return len(ended) * per_episode
+        return len(transitions.agents) * self._updates_per_transition
 
     def weights(self) -> Weights:
         # A loaded DQN's choices suffer while its values settle on the new memory, and recover afterwards.

@@ -1,4 +1,7 @@
-"""The benchmark's scripted keepers, for both keepaway games. Action 0 holds; action i passes to the i-th nearest."""
+"""The benchmark's scripted keepers, for both keepaway games. Action 0 holds; action i passes to the i-th nearest.
+
+Where every keeper decides, 0 also leaves a keeper without the ball to the benchmark's script.
+"""
 
 from typing import NamedTuple
 
@@ -34,7 +37,7 @@ def hand_coded_actions(variables: Floats, where: Layout, thresholds: Thresholds)
 
 
 def _require_keepaway(game: Game) -> None:
-    if not (game.spec.discrete and game.spec.turn_based):
+    if not (game.spec.discrete and (game.spec.turn_based or getattr(game.settings, "control", "") == "all")):
         raise RobosoccerError(f"scripted keepers play keepaway, not {game.settings.name}")
 
 
@@ -52,7 +55,7 @@ class HoldKeepers:
 
 
 class RandomKeepers:
-    """Hold, or pass to any teammate, all equally likely."""
+    """Any open action, all equally likely."""
 
     def join(self, game: Game) -> None:
         _require_keepaway(game)
@@ -65,7 +68,12 @@ class RandomKeepers:
     def act(self, turn: Turn) -> Actions:
         actions = np.zeros(turn.deciding.shape, np.int64)
         worlds = np.flatnonzero(turn.deciding.any(axis=1))
-        actions[worlds] = roll(self._streams, worlds, 1) * self._choices
+        if turn.mask is None:
+            actions[worlds] = roll(self._streams, worlds, 1) * self._choices
+        else:
+            counted = turn.mask[worlds].cumsum(axis=2)
+            drawn = roll(self._streams, worlds, actions.shape[1]) * counted[..., -1]
+            actions[worlds] = (counted > drawn[..., None]).argmax(axis=2)
         return actions
 
 
@@ -89,11 +97,12 @@ class HandCodedKeepers:
             raise RobosoccerError(f"hand-coded keepers need {', '.join(missing)} to play {game.settings.name}")
         self.thresholds = Thresholds(**chosen)
         self._layout = layout(game.spec.players, game.spec.robots - game.spec.players)
-        if game.spec.observation_size != self._layout.passing_angles.stop:
+        if game.spec.turn_based and game.spec.observation_size != self._layout.passing_angles.stop:
             raise RobosoccerError("hand-coded keepers need keepaway's state variables, not a task's own")
 
     def reset(self, worlds: Ints, seeds: Ints) -> None:
         pass
 
     def act(self, turn: Turn) -> Actions:
-        return hand_coded_actions(turn.observation, self._layout, self.thresholds)
+        actions = hand_coded_actions(turn.observation, self._layout, self.thresholds)
+        return actions if turn.mask is None else actions * turn.mask[..., 1]

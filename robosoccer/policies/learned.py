@@ -71,7 +71,8 @@ class LearnedPolicy:
             stored = getattr(self.wiring if field == "action_size" else wiring, field)
             if stored != (found := getattr(spec, field)):
                 others = changed_settings(self.game, game.settings)
-                hint = " ".join(f"--game.{key} {value}" for key, value in others.items() if isinstance(value, int))
+                shaping = {key: value for key, value in others.items() if isinstance(value, int) or key == "control"}
+                hint = " ".join(f"--game.{key} {value}" for key, value in shaping.items())
                 hint = f"it learned with {hint.lower()}" if hint else "it learned another task (--game.task)"
                 raise RobosoccerError(f"{self.name} is a policy for {_MISFITS[field].format(stored, found)}; {hint}")
         self.agents = Agents(wiring, game)

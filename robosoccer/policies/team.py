@@ -23,7 +23,7 @@ class TeamSettings(Settings):
     def check(self, game: GameSettings) -> None:
         """Refuse a side that cannot learn, and features that were made for another game."""
         if not (side := side_entry(game)).learns:
-            raise RobosoccerError(f"the {side.name} of {game.name} have no actions to learn; only a script plays them")
+            raise RobosoccerError(f"the {side.name} of {game.name} have no actions to learn unless game.control is all")
         if self.features not in (known := ("raw", *side.features)):
             raise RobosoccerError(
                 f"team.features: {game.name} has {' or '.join(map(repr, known))}, not {brief(self.features)}"

@@ -96,8 +96,8 @@ def _check_fit(recording: Recording, viewing: Viewing) -> None:
         raise RobosoccerError("only the games of NAOs have scenes")
     if viewing.beliefs is None:
         return
-    if recording.game.get("senses", "exact") == "exact":
-        raise RobosoccerError("these robots know where everything is; --beliefs needs --game.senses nao")
+    if recording.game.get("senses") != "nao":
+        raise RobosoccerError("--beliefs needs a game of NAOs with --game.senses nao")
     if viewing.beliefs >= recording.lineup.robots:
         raise RobosoccerError(f"--beliefs counts robots from 0, and there are only {recording.lineup.robots}")
 

@@ -31,6 +31,7 @@ def player_env():
 
     def make(game, **options):
         module = getattr(robosoccer.envs, f"{game.replace('-', '_')}_v0")
-        return getattr(module, "parallel_env", module.env)(**options)
+        turn_based = game.endswith("keepaway") and "control" not in options
+        return (module.env if turn_based else module.parallel_env)(**options)
 
     return make

@@ -6,7 +6,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test, seed_test
 
-from robosoccer.envs import free_kick_v0, soccer_v0
+from robosoccer.envs import free_kick_v0, keepaway_v0, soccer_v0
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore:cannot open a window")
 
@@ -80,3 +80,16 @@ def test_the_turn_based_free_kick(engine):
 def test_keepaway(player_env, game, engine):
     api_test(player_env(game, **limit(engine)))
     seed_test(lambda: player_env(game, **limit(engine)))
+
+
+@pytest.mark.parametrize(("game", "engine"), KEEPAWAYS)
+def test_keepaway_where_every_keeper_decides(team_env, player_env, game, engine):
+    options = {"engine": engine, "time_limit": 2 if engine == "bullet" else 20, "control": "all"}
+    check_env(team_env(game, **options))
+    parallel_api_test(player_env(game, **options))
+    parallel_seed_test(lambda: player_env(game, **options))
+
+
+def test_keepers_and_takers_as_agents():
+    parallel_api_test(keepaway_v0.parallel_env(engine="planar", side="both"))
+    api_test(keepaway_v0.env(engine="planar", control="all"))

@@ -27,10 +27,14 @@ def trace(game, policy, world, seed, steps=6):
     return seen
 
 
-@pytest.mark.parametrize(("name", "engine"), EVERY_GAME)
-def test_an_episode_depends_on_its_seed_alone(name, engine):
+@pytest.mark.parametrize(
+    ("name", "engine", "changes"),
+    [(*pair, {}) for pair in EVERY_GAME]
+    + [(*pair, {"control": "all"}) for pair in EVERY_GAME if "keepaway" in pair[0]],
+)
+def test_an_episode_depends_on_its_seed_alone(name, engine, changes):
     policy, steps = load_policy(f"{name}/random"), 4 if engine == "bullet" else 30
-    with closing(make_game(name, engine)) as alone, closing(make_game(name, engine, 2)) as pair:
+    with closing(make_game(name, engine, **changes)) as alone, closing(make_game(name, engine, 2, **changes)) as pair:
         expected = trace(alone, policy, 0, 5, steps)
         assert trace(alone, policy, 0, 6, 2) != expected[:2]
         alone.on_frame = lambda: alone.snapshot(0)

@@ -120,6 +120,45 @@ def test_players_who_decide_together_get_their_own_rewards_and_the_joint_learner
     assert [len(learner.updates_after) for learner in (*each, joint, shared)] == [2] * 5
 
 
+def test_independent_players_can_learn_from_the_teams_reward():
+    game = StagedGame([[(0.0, ALL), (1.0, ALL), (3.0, Outcome.GOAL)]], 1, turn_based=False)
+    collector, team = assemble(game, team={"shared": False})
+    collector.team_reward = True
+    collector.start(np.arange(1), np.arange(1))
+    play_out(collector, team)
+    assert [[row[2] for row in player.memory] for player in team.learners] == [[1, 2]] * 3
+
+
+@pytest.mark.parametrize("team", [{"wrapper": "joint"}, {"shared": True}])
+def test_updates_can_come_at_the_end_of_each_episode(team):
+    game = StagedGame([RALLY, LONG_RALLY], 2)
+    (learner,) = learners_after(game, team=team, train={"updates_per_episode": 2})
+    assert learner.updates == 4 and learner.updates_after[-1] == len(learner.memory) == 10
+
+
+def test_a_warm_up_in_episodes_comes_before_updates_and_annealing():
+    settings = {"epsilon": 0.8, "final_epsilon": 0.0, "anneal_episodes": 100, "warmup_episodes": 50}
+    found = []
+    for episodes in (49, 50, 100):
+        collector, team = assemble(StagedGame([RALLY], 1), **{f"explore.{key}": settings[key] for key in settings})
+        team.setup.counters.episodes = episodes
+        collector.start(np.arange(1), np.arange(1))
+        play_out(collector, team)
+        found.append((team.learners[0].updates, team.epsilon))
+    assert found == [(0, 0.8), (4, 0.8), (4, 0.4)]
+
+
+@pytest.mark.parametrize(("spent", "reward"), [(0.0, 9.0), (0.1, 9.0 * 0.875 + 0.25), (0.4, 5.5), (1.0, 1.0)])
+def test_the_goal_term_grows_while_the_others_fade(spent, reward):
+    game = StagedGame([[(0.0, ALL), (1.0, Outcome.GOAL)]], 1, turn_based=False)
+    game.spec = game.spec._replace(reward_terms=("goal",))  # 1 of the second player's 10
+    collector, team = assemble(game, **{"team.shared": False, "train.goal_ramp": 0.2, "train.shaping_ends": 0.8})
+    collector.scoring, collector.shaping = team.setup.config.train.reward_weights(spent)
+    collector.start(np.arange(1), np.arange(1))
+    play_out(collector, team)
+    assert team.learners[1].memory[0][2] == pytest.approx(reward)
+
+
 @pytest.mark.parametrize("truncates", [True, False])
 @pytest.mark.parametrize("outcome", [outcome for outcome in Outcome if outcome != Outcome.PLAYING])
 def test_only_a_truncating_timeout_bootstraps(outcome, truncates):

@@ -21,6 +21,8 @@ from robosoccer.learning.torchrl_env import TorchRLEnv
         ("free-kick", {"side": "both", "features": "egocentric", "discrete": True}),
         ("keepaway", {"features": "scaled"}),
         ("classic-keepaway", {}),
+        ("classic-keepaway", {"control": "all", "senses": "exact"}),
+        ("keepaway", {"control": "all", "side": "both", "features": "scaled"}),
         ("soccer", {"against": "soccer/chasers"}),
         ("soccer", {"side": "both", "features": "mirrored", "away": 3}),
     ],

@@ -1,8 +1,9 @@
 """How `stored/` was made: by release 0.1.0, in a folder with only drift.py. Never make it with a later release."""
 
-import json
 import shutil
 from pathlib import Path
+
+import numpy as np
 
 import robosoccer
 
@@ -29,11 +30,11 @@ robosoccer.train(KEEPERS | {"preset": "classic-keepaway/heterogeneous"}, "scratc
 shutil.copy("scratch/policy.safetensors", "policy.safetensors")
 shutil.rmtree("scratch")
 
-for team in ("joint", "independent"):
+for team, folder in (("joint", "ddpg-joint"), ("independent", "ddpg-independent"), ("independent-dqn", "dqn")):
     drift = {"game.task": "drift:Drift", "train.updates_per_decision": 0.25, "train.validate_every": 600}
-    robosoccer.train(ATTACK | {"preset": f"free-kick/{team}"}, f"ddpg-{team}", seed=6, overrides=drift)
+    robosoccer.train(ATTACK | {"preset": f"free-kick/{team}"}, folder, seed=6, overrides=drift)
     for name in ("checkpoint.safetensors", "run.json"):
-        Path(f"ddpg-{team}", name).unlink()
+        Path(folder, name).unlink()
 
 robosoccer.watch("free-kick/scripted", engine="planar", episodes=2, record="planar.npz")
 robosoccer.watch("keepaway/hand-coded", engine="bullet", game={"time_limit": 1.0}, record="bullet.npz")
@@ -45,8 +46,18 @@ robosoccer.tune(KEEPERS, "study", space=space, trials=2, steps=400, seeds=1, ove
 variants = [{"name": "shared"}, {"name": "hand-coded", "policy": "classic-keepaway/hand-coded"}]
 robosoccer.experiment(KEEPERS | {"variants": variants}, "experiment", seeds=2, steps=400, episodes=5)
 
-played = {name: robosoccer.evaluate(name, episodes=6).episodes for name in ("policy.safetensors", "finished-run")}
-Path("played.json").write_text(json.dumps({name: [list(one) for one in rows] for name, rows in played.items()}))
+decided = {}
+for name in ("policy.safetensors", "finished-run"):
+    policy = robosoccer.load_policy(name)
+    policy.join(game := robosoccer.make_game(policy.game))
+    turn, steps = game.reset([0], [0]), []
+    while len(steps) < 150:  # to the policy this is one long episode
+        steps.append((turn.observation[0], turn.deciding[0], policy.act(turn)[0]))
+        turn = game.step(np.full((1, 3), len(steps) % 3))
+        turn = turn if turn.deciding.any() else game.reset([0], [len(steps)])
+    for index, column in enumerate(("observation", "deciding", "action")):
+        decided[f"{name}/{column}"] = [step[index] for step in steps]
+np.savez_compressed("decided.npz", **decided)
 
 # TensorBoard's logs hold the host's name, and no command reads them. A finished run's checkpoint may be deleted.
 for folder in list(Path().rglob("tensorboard")):

@@ -1,4 +1,4 @@
-"""One thing of each format, as 0.1.0 wrote it. Scores are compared on classic keepaway, whose rules are fixed."""
+"""One thing of each format, as 0.1.0 wrote it. Every simulator has changed since, so no score is compared."""
 
 import csv
 import json
@@ -9,6 +9,7 @@ import pytest
 from safetensors.numpy import load_file
 
 import robosoccer
+from robosoccer.games import provenance
 
 pytestmark = pytest.mark.usefixtures("stored")
 
@@ -22,10 +23,18 @@ def contents(folder, pattern="*"):
 
 
 @pytest.mark.parametrize("source", ["policy.safetensors", "finished-run"])
-def test_a_policy_plays_the_episodes_that_it_did(source):
-    before = contents(".")
-    played = robosoccer.evaluate(source, episodes=6).episodes
-    assert [list(episode[:5]) for episode in played] == json.loads(Path("played.json").read_text())[source]
+def test_a_policy_makes_the_choices_that_it_did(source):
+    before, policy = contents("."), robosoccer.load_policy(source)
+    policy.join(game := robosoccer.make_game(policy.game))
+    blank = game.reset([0], [0])
+    with np.load("decided.npz") as then:
+        seen, deciding, actions = (then[f"{source}/{name}"] for name in ("observation", "deciding", "action"))
+    now = [
+        policy.act(blank._replace(observation=one[None], deciding=who[None]))[0]
+        for one, who in zip(seen, deciding, strict=True)
+    ]
+    assert np.array_equal(now, actions) and len(np.unique(actions[deciding])) > 1
+    assert len(robosoccer.evaluate(source, episodes=2).episodes) == 2
     assert contents(".") == before
 
 
@@ -45,7 +54,7 @@ def test_a_finished_run_opens_whole_and_is_reported(command):
     assert "finished-run" in Path("page/report.html").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("run", ["finished-run", "ddpg-joint", "ddpg-independent"])
+@pytest.mark.parametrize("run", ["dqn", "ddpg-joint", "ddpg-independent"])
 def test_a_seed_trains_the_dqn_and_the_ddpg_that_it_did(run):
     again = load_file(robosoccer.train(f"{run}/config.toml", "again").policy_path)
     then = load_file(f"{run}/policy.safetensors")
@@ -68,7 +77,9 @@ def test_a_stopped_run_is_finished(command):
     assert len(robosoccer.evaluate("stopped-run", engine="planar", episodes=2).episodes) == 2
 
 
-@pytest.mark.parametrize(("run", "changed"), [("finished-run", []), ("stopped-run", ["the calibration"])])
+@pytest.mark.parametrize(
+    ("run", "changed"), [("finished-run", ["the classic simulator"]), ("stopped-run", ["the calibration"])]
+)
 def test_a_run_counts_as_made_by_the_simulator_of_its_release(run, changed):
     engine = robosoccer.read_run(run).config.train.engine
     assert robosoccer.evaluate(run, engine=engine, episodes=1).changed_since_training == changed
@@ -91,14 +102,28 @@ KEEPERS = {
     "explore": {"warmup": 100},
     "train": {"steps": 600, "worlds": 8, "validate_every": 200, "validation_episodes": 5, "test_episodes": 5},
 }
+SPACE = {"learner.rate": {"low": 1e-4, "high": 1e-2, "log": True}}
+SMALL = {"tune.episodes": 5, "tune.finalists": 1, "tune.final_seeds": 1}
 
 
-def test_a_study_is_reported_and_continued():
+@pytest.fixture
+def same_simulator(monkeypatch):
+    """Work goes on only under the simulator that began it, so let 0.1.0's classic one pass for today's."""
+    monkeypatch.setitem(provenance._PROBES, "classic", provenance._Probe(slack=np.inf))
+
+
+def test_a_study_is_reported_and_does_not_go_on_under_another_simulator():
     assert "learner.rate" in robosoccer.report("study").read_text(encoding="utf-8")
+    then = rows("study/trials.csv")
+    with pytest.raises(robosoccer.RobosoccerError, match="classic simulator"):
+        robosoccer.tune(KEEPERS, "study", space=SPACE, trials=3, steps=400, seeds=1, overrides=SMALL)
+    assert rows("study/trials.csv") == then
+
+
+@pytest.mark.usefixtures("same_simulator")
+def test_a_study_is_continued():
     then, runs = rows("study/trials.csv"), contents("study/trials", "*.safetensors")
-    space = {"learner.rate": {"low": 1e-4, "high": 1e-2, "log": True}}
-    small = {"tune.episodes": 5, "tune.finalists": 1, "tune.final_seeds": 1}
-    study = robosoccer.tune(KEEPERS, "study", space=space, trials=3, steps=400, seeds=1, overrides=small)
+    study = robosoccer.tune(KEEPERS, "study", space=SPACE, trials=3, steps=400, seeds=1, overrides=SMALL)
     now = rows("study/trials.csv")
     assert len(now) == 3 and runs.items() < contents("study/trials", "*.safetensors").items()
     for old, new in zip(then, now, strict=False):
@@ -108,6 +133,7 @@ def test_a_study_is_reported_and_continued():
     assert robosoccer.load_config(study.best_path).learner.rate == study.best.params["learner.rate"]
 
 
+@pytest.mark.usefixtures("same_simulator")
 def test_an_experiment_is_reported_continued_and_reused():
     assert "hand-coded" in robosoccer.report("experiment").read_text(encoding="utf-8")
     then, runs = rows("experiment/results.csv"), contents("experiment/runs", "*.safetensors")

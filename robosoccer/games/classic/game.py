@@ -11,9 +11,12 @@ from robosoccer.core.streams import Purpose, new_streams, seed_streams
 from robosoccer.games.classic.cycle import advance, begin
 from robosoccer.games.classic.dynamics import BALL_RADIUS
 from robosoccer.games.classic.settings import ClassicKeepawaySettings
+from robosoccer.games.classic.skills import PASS_END_SPEEDS
 from robosoccer.games.classic.state import BALL, BELIEF, CYCLE, DISC, MATCH, NOBODY, PLAYER, Activity, Worlds
 from robosoccer.games.game import Snapshot, Turn, checked_actions, checked_starts
-from robosoccer.games.keepaway.variables import keepaway_spec
+from robosoccer.games.keepaway.choices import choice_count, open_choices
+from robosoccer.games.keepaway.variables import keepaway_spec, variable_count
+from robosoccer.games.keepaway.views import moving_spec
 from robosoccer.games.settings import GameSettings
 
 
@@ -27,7 +30,9 @@ class ClassicKeepaway(Copyable):
         self.settings: GameSettings = settings
         self.worlds = worlds
         self.on_frame: Callable[[], None] | None = None
-        self.spec = keepaway_spec(keepers, settings.takers, settings.size)
+        sizes = keepers, settings.takers, settings.size
+        choices = choice_count(keepers, len(PASS_END_SPEEDS)) if settings.control == "all" else 0
+        self.spec = moving_spec(*sizes, choices) if choices else keepaway_spec(*sizes)
         self.state = Worlds(
             matches=np.zeros(worlds, MATCH),
             scenes=np.zeros((worlds, robots + 1), DISC),
@@ -38,12 +43,14 @@ class ClassicKeepaway(Copyable):
             sensor_streams=new_streams(worlds),
             observations=np.zeros((worlds, keepers, self.spec.observation_size), np.float32),
             deciding=np.zeros((worlds, keepers), bool),
-            variables=np.zeros(self.spec.observation_size),
-            order=np.zeros(keepers, np.int64),
+            variables=np.zeros(variable_count(keepers, settings.takers)),
+            order=np.zeros(robots, np.int64),
+            bodies=np.zeros((3, robots), complex),
         )
         matches = self.state.matches
         matches["keepers"], matches["size"], matches["last_touch"] = keepers, settings.size, NOBODY
         matches["last_cycle"] = round(settings.time_limit / CYCLE)
+        matches["exact"], matches["choices"] = settings.senses == "exact", choices
 
     def reset(self, worlds: ArrayLike, seeds: ArrayLike) -> Turn:
         worlds, seeds = checked_starts(worlds, seeds, self.worlds)
@@ -112,5 +119,6 @@ class ClassicKeepaway(Copyable):
             time=matches["cycle"] * CYCLE,
             passes=matches["passes"].copy(),
             falls=np.zeros(self.worlds, np.int64),
+            mask=None if self.spec.turn_based else open_choices(self.state.observations, self.spec.action_size),
             timeout_truncates=True,
         )

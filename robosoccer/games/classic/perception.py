@@ -10,25 +10,28 @@ from robosoccer.core.streams import uniform
 from robosoccer.games.classic.dynamics import (
     BALL_DECAY,
     BALL_MAX_SPEED,
-    BALL_RADIUS,
     CONTACT,
     DEGREE,
     PLAYER_DECAY,
     REACH,
     REBOUND,
     capped,
+    exceeds,
     kick_acceleration,
     local,
     predicted,
     whole_degrees,
 )
 from robosoccer.games.classic.interception import quickest
-from robosoccer.games.classic.state import BALL, Activity, Body, Command, body, command_of, cycle_kernel, nearest, sides
+from robosoccer.games.classic.state import BALL, Activity, Body, body, command_of, cycle_kernel, nearest, sides
 
 VIEW_PERIOD = 3  # cycles, which hold two views 150 ms apart
 CLEAR_SIGHT = 20.0  # m; beyond it details go missing, and at twice that always
 CHASER_STEP = 0.3  # m that the quickest opponent is assumed to gain on the ball in a blind cycle
 DRIFT_STEP = 0.25  # m that the other opponents are assumed to follow the ball along x
+NOTICED_SPEED = 0.01  # m per cycle; the step in which the server tells a player its own speed
+SHOUT_GRID = 1.45 + 0.93j  # m along x and y. A shout is a few letters, each of which names a strip of the full pitch
+PITCH_CORNER = -52.5 - 34j
 
 # The server's reports take few values, so a table spares a view its exponentials.
 _SHORTEST, _LONGEST = -40, 80  # tenths of ln(distance): under 2 cm, and far outside any field
@@ -71,6 +74,13 @@ def _ball_step(me: Body, ball: Body, player: Record) -> complex:
 
 
 @cycle_kernel
+def as_shouted(position: complex) -> complex:
+    """`position` rounded down to the shouts' grid."""
+    offset = position - PITCH_CORNER
+    return position - complex(offset.real % SHOUT_GRID.real, offset.imag % SHOUT_GRID.imag)
+
+
+@cycle_kernel
 def shout(beliefs: Records, index: int, player: Record) -> None:
     """Say where the player and the ball are, once its command is chosen. Teammates hear it in the next cycle."""
     ball = beliefs[BALL]
@@ -82,8 +92,8 @@ def shout(beliefs: Records, index: int, player: Record) -> None:
 
 
 @cycle_kernel
-def _roll_on(ball: Record, speaker: Record) -> None:
-    ball.position = speaker.shout_ball_position + speaker.shout_ball_velocity
+def _roll_on(ball: Record, position: complex, speaker: Record) -> None:
+    ball.position = position + speaker.shout_ball_velocity
     ball.velocity = BALL_DECAY * speaker.shout_ball_velocity
     ball.known = speaker.shout_has_ball
 
@@ -97,9 +107,9 @@ def _listen(beliefs: Records, players: Records, keepers: int, index: int, stream
     teammate = first + (index - first + 1 + int(uniform(streams, world, 0.0, count - 1.0))) % count
     speaker = players[teammate]
     if not beliefs[teammate].known:
-        beliefs[teammate].position, beliefs[teammate].known = speaker.shout_position, True
+        beliefs[teammate].position, beliefs[teammate].known = as_shouted(speaker.shout_position), True
     if speaker.shout_is_pass or not beliefs[BALL].known:
-        _roll_on(beliefs[BALL], speaker)
+        _roll_on(beliefs[BALL], as_shouted(speaker.shout_ball_position), speaker)
 
 
 @cycle_kernel
@@ -116,30 +126,26 @@ def _guess_opponents(beliefs: Records, keepers: int, index: int) -> None:
 
 
 @cycle_kernel
-def _reckoned(before: Body, command: Command, actual: Body) -> Body:
-    """Without landmarks a player assumes that its command went as planned. It still feels its velocity."""
-    expected = predicted(before, command)
-    return Body(expected.position, local(actual, actual.velocity) * expected.heading, expected.heading)
+def _infers_hit(expected: Body, actual: Record, ball: complex) -> bool:
+    """Nobody feels the ball. A player blames it for a jolt, which one that stands does not get, or foresees the hit."""
+    jolted = actual.collided and exceeds(expected.velocity, NOTICED_SPEED)
+    return not exceeds(ball - expected.position, REACH if jolted else CONTACT)
 
 
 @cycle_kernel
-def _hit_by_ball(scene: Records, index: int) -> bool:
-    player, ball = scene[index], scene[BALL]
-    return player.collided and ball.collided and length(ball.position - player.position) < CONTACT + BALL_RADIUS
-
-
-@cycle_kernel
-def perceive(
+def _sense(
     match: Record, scene: Records, beliefs: Records, players: Records, index: int, streams: Ints, world: int
 ) -> None:
-    """Bring the `beliefs` [R + 1] of player `index` from the previous cycle to this one."""
-    team, opponents = sides(beliefs, match.keepers, index)
+    team, _ = sides(beliefs, match.keepers, index)
     ball, me = beliefs[BALL], body(scene[index])
     sees = match.cycle % VIEW_PERIOD != players[index].blind_phase
+    expected = me
     if match.cycle > 0:
         if not sees:
-            me = _reckoned(body(beliefs[index]), command_of(players[index]), me)
-        _roll_on(ball, players[index])
+            expected = predicted(body(beliefs[index]), command_of(players[index]))
+            # Without landmarks a player assumes that its command went as planned. It still feels its velocity.
+            me = Body(expected.position, local(me, me.velocity) * expected.heading, expected.heading)
+        _roll_on(ball, players[index].shout_ball_position, players[index])
         for teammate in team:
             teammate.position += teammate.velocity
         for other in beliefs[:BALL]:
@@ -153,11 +159,26 @@ def perceive(
             if seen != index:
                 _look_at(me, facing, scene[seen], beliefs[seen], seen == len(scene) - 1, streams, world)
     elif ball.known:
-        if _hit_by_ball(scene, index):
-            # A player feels this, and so knows that the ball has all but stopped at its feet.
+        if _infers_hit(expected, scene[index], ball.position):
             ball.position = me.position + CONTACT * direction(ball.position - me.position)
             ball.velocity *= REBOUND
         _guess_opponents(beliefs, match.keepers, index)
-    _, distance = nearest(opponents, ball.position)
-    if distance <= REACH < length(ball.position - me.position):
+
+
+@cycle_kernel
+def perceive(
+    match: Record, scene: Records, beliefs: Records, players: Records, index: int, streams: Ints, world: int
+) -> None:
+    """Bring the `beliefs` [R + 1] of player `index` from the previous cycle to this one."""
+    if match.exact:
+        for seen in range(len(scene)):
+            disc, belief = scene[seen], beliefs[seen]
+            belief.position, belief.velocity, belief.heading = disc.position, disc.velocity, disc.heading
+            belief.known = True
+    else:
+        _sense(match, scene, beliefs, players, index, streams, world)
+    # An opponent's ball is taken to be at rest. Takers that believed a held ball's jiggling would wait for it for ever.
+    ball = beliefs[BALL]
+    _, distance = nearest(sides(beliefs, match.keepers, index)[1], ball.position)
+    if distance <= REACH < length(ball.position - beliefs[index].position):
         ball.velocity = 0j

@@ -4,14 +4,17 @@ from robosoccer.core.arrays import Ints, Record, Records
 from robosoccer.core.geometry import length
 from robosoccer.games.classic.dynamics import DEGREE, REACH, as_sent, rolled, turn
 from robosoccer.games.classic.interception import NO_PLAN, intercept, quickest
-from robosoccer.games.classic.movement import face
+from robosoccer.games.classic.movement import face, move_to
 from robosoccer.games.classic.positioning import get_open, mark, most_open_keeper
 from robosoccer.games.classic.skills import hold_ball, pass_ball
 from robosoccer.games.classic.state import BALL, NOBODY, Activity, Command, body, cycle_kernel, nearest, sides
+from robosoccer.games.keepaway.choices import SCRIPTED, STAY
 from robosoccer.games.keepaway.variables import fill_order
 
 SEARCH_TURN = 60 * DEGREE
 PRESSING_RANGE = 3.0  # m
+MOVE_TOLERANCE = 25 * DEGREE  # over half of the angle between two moves, so that a keeper always has one to run along
+ARRIVED = 0.5  # m
 CHASERS = 2  # takers that go for the ball
 
 
@@ -48,7 +51,7 @@ def play_ball(beliefs: Records, keepers: int, index: int, player: Record, order:
         send(player, Activity.HOLD, hold_ball(me, ball, takers, 1.0))
         return False
     fill_order(beliefs["position"][:keepers], holder(beliefs, keepers), order)
-    command, struck = pass_ball(me, ball, takers, beliefs[order[player.action]].position)
+    command, struck = pass_ball(me, ball, takers, beliefs[order[player.action]].position, player.kind)
     send(player, Activity.PASS, command)
     return struck
 
@@ -88,16 +91,29 @@ def _defend(beliefs: Records, keepers: int, index: int, player: Record) -> bool:
 
 
 @cycle_kernel
-def play_unasked(match: Record, beliefs: Records, index: int, player: Record) -> None:
-    """Choose the command of a taker, or of a keeper without the ball. No policy has a say in these."""
-    keepers, ball = match.keepers, body(beliefs[BALL])
+def find_fetcher(beliefs: Records, keepers: int, index: int, player: Record) -> None:
+    """Note which keeper will play the ball next, and where, as keeper `index` judges it."""
+    ball = body(beliefs[BALL])
+    player.fetcher, player.next_touch = index, ball.position
+    if beliefs[BALL].known and not has_ball(beliefs, index):
+        player.fetcher, cycles = quickest(beliefs[:keepers], beliefs[keepers:BALL], ball)
+        player.next_touch = rolled(ball, cycles)
+
+
+@cycle_kernel
+def play_off_ball(match: Record, beliefs: Records, index: int, player: Record) -> None:
+    """Choose the command of a taker, or of a keeper without the ball."""
+    keepers, me = match.keepers, body(beliefs[index])
     if not beliefs[BALL].known:
         send(player, Activity.LOOK, turn(SEARCH_TURN))
     elif index < keepers:
-        receiver, cycles = quickest(beliefs[:keepers], beliefs[keepers:BALL], ball)
-        if receiver == index:
+        if player.fetcher == index:
             _go_to_ball(beliefs, keepers, index, player)
+        elif player.move == SCRIPTED:
+            send(player, Activity.GET_OPEN, get_open(match, beliefs, index, player.next_touch))
+        elif player.move == STAY or length(player.spot - me.position) < ARRIVED:
+            send(player, Activity.STAY, face(me, beliefs[BALL].position))
         else:
-            send(player, Activity.GET_OPEN, get_open(match, beliefs, index, rolled(ball, cycles)))
+            send(player, Activity.MOVE, move_to(me, player.spot, MOVE_TOLERANCE))
     elif not _defend(beliefs, keepers, index, player):
         _go_to_ball(beliefs, keepers, index, player)

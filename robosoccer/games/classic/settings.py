@@ -21,6 +21,10 @@ class ClassicKeepawaySettings(GameSettings):
     """Scripted opponents. The two nearest the ball chase it, and any others mark."""
     size: Annotated[float, Field(gt=0.0, le=100.0)] = 20.0
     """Side of the square field in metres."""
+    senses: Literal["noisy", "exact"] = "noisy"
+    """What the players of both teams know: what the server's views and shouts tell them, or the true state."""
+    control: Literal["holder", "all"] = "holder"
+    """Who decides: the keeper with the ball, as in the benchmark, or every keeper at every step."""
     time_limit: Annotated[float, Field(ge=0.1, le=86_400.0)] = 600.0
     """Seconds after which an episode is cut short. The benchmark has no limit; this one ends a perfect team's turn."""
 

@@ -30,7 +30,7 @@ SHIELD_SHIFT = 45 * DEGREE
 KEEPER_HOLD = (CONTACT + 0.7 * KICK_MARGIN, 0.7)  # m: where the ball is put, and where it counts as in place
 TAKER_HOLD = (CONTACT + 0.3 * KICK_MARGIN, 0.3)
 TEE_DISTANCE = CONTACT + 0.16 * KICK_MARGIN  # m ahead, where a ball is put for a harder kick
-PASS_END_SPEED = 1.2
+PASS_END_SPEEDS = (1.2, 1.7, 0.7)  # m per cycle, by Pass. The benchmark has the first, and the second as an option
 
 
 @cycle_kernel
@@ -88,17 +88,17 @@ def hold_ball(me: Body, ball: Body, opponents: Records, forward: float) -> Comma
 
 
 @cycle_kernel
-def pass_speed(distance: float) -> float:
-    """The launch speed at which the ball arrives at about PASS_END_SPEED."""
+def pass_speed(distance: float, end_speed: float) -> float:
+    """The launch speed at which the ball arrives at about `end_speed`."""
     growth = 1.0 / BALL_DECAY
-    cycles = np.rint(math.log(1.0 + distance * (growth - 1.0) / PASS_END_SPEED) / math.log(growth))
-    return PASS_END_SPEED * growth**cycles
+    cycles = np.rint(math.log(1.0 + distance * (growth - 1.0) / end_speed) / math.log(growth))
+    return end_speed * growth**cycles
 
 
 @cycle_kernel
-def pass_ball(me: Body, ball: Body, opponents: Records, target: complex) -> tuple[Command, bool]:
+def pass_ball(me: Body, ball: Body, opponents: Records, target: complex, kind: int) -> tuple[Command, bool]:
     """The kick that passes to `target`, or else one that prepares for it; and whether it is the pass itself."""
-    along, speed = direction(target - ball.position), pass_speed(length(target - ball.position))
+    along, speed = direction(target - ball.position), pass_speed(length(target - ball.position), PASS_END_SPEEDS[kind])
     passer = me.position + me.velocity - ball.position
     if length(speed * along - passer) < CONTACT:
         level = dot(passer, along)

@@ -12,6 +12,7 @@ import numpy as np
 from robosoccer.core.arrays import Bools, Floats, Ints, Record, Records
 from robosoccer.core.geometry import length
 from robosoccer.core.kernel import compiler
+from robosoccer.games.keepaway.variables import Points
 
 CYCLE = 0.1  # s
 BALL = -1  # its index in a scene
@@ -30,6 +31,8 @@ class Activity(IntEnum):
     GET_OPEN = 4
     MARK = 5
     WATCH = 6
+    STAY = 7
+    MOVE = 8
 
 
 class Body(NamedTuple):
@@ -69,7 +72,12 @@ PLAYER = np.dtype(
         *((name, "f8") for name in Command._fields),  # the latest command
         ("activity", "i8"),
         ("blind_phase", "i8"),  # no view arrives in the cycles that leave this remainder by 3
-        ("action", "i8"),  # a keeper's latest choice
+        ("action", "i8"),  # 0 to hold, or the rank of the teammate that a keeper passes to
+        ("kind", "i8"),  # of that Pass
+        ("move", "i8"),  # what it does without the ball, unless it is the one to fetch that
+        ("spot", "c16"),  # where that move aims
+        ("fetcher", "i8"),  # the keeper that it believes to be the quickest to the ball
+        ("next_touch", "c16"),  # and where that one will meet it
         ("has_decided", "?"),  # in this episode
         ("waiting", "?"),  # for its policy, in this cycle
         ("meeting_point", "c16"),  # where it last planned to intercept the ball
@@ -88,6 +96,9 @@ MATCH = np.dtype(
         ("keepers", "i8"),
         ("size", "f8"),  # m
         ("last_cycle", "i8"),  # the time limit
+        ("exact", "?"),  # everybody knows the true state
+        ("choices", "i8"),  # actions of a keeper if all decide, else 0
+        ("next_step", "i8"),  # the cycle by which all then decide again
         ("cycle", "i8"),
         ("outcome", "i8"),
         ("taker_cycles", "i8"),  # with the ball in a taker's reach, since a keeper last had it alone
@@ -110,10 +121,11 @@ class Worlds(NamedTuple):
     start_streams: Ints  # [W]
     physics_streams: Ints  # [W]
     sensor_streams: Ints  # [W]
-    observations: Floats  # [W, P, 4n + 2m - 3] float32
+    observations: Floats  # [W, P, observation_size] float32
     deciding: Bools  # [W, P]
     variables: Floats  # [4n + 2m - 3] float64 scratch
-    order: Ints  # [P] scratch
+    order: Ints  # [R] scratch
+    bodies: Points  # [3, R] scratch
 
 
 @cycle_kernel

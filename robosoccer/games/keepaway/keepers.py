@@ -54,11 +54,10 @@ PLAN = np.dtype(
 
 
 @kernel
-def begin(plan: Record, robots: Records, receiver: int) -> None:
-    """Carry out a decision. A keeper that names itself as the `receiver` holds."""
-    holds = receiver == plan.on_ball
-    plan.job = Job.HOLD.value if holds else Job.PASS.value
-    plan.ticks_left = round((HOLD_TIME if holds else PASS_PATIENCE) / TICK)
+def begin(plan: Record, robots: Records, receiver: int, kicks: bool) -> None:
+    """Carry out a decision. A keeper that `kicks` to itself dribbles."""
+    plan.job = Job.PASS.value if kicks else Job.HOLD.value
+    plan.ticks_left = round((PASS_PATIENCE if kicks else HOLD_TIME) / TICK)
     plan.receiver, plan.kicks_before = receiver, robots[plan.on_ball].kicks
 
 
@@ -117,7 +116,7 @@ def _hold(order: Record, plan: Record, robots: Records, keepers: int, ball: comp
 
 
 @kernel
-def _next_touch(plan: Record, robots: Records, ball: Record) -> complex:
+def next_touch(plan: Record, robots: Records, ball: Record) -> complex:
     """Where the next pass will come from."""
     if plan.job != Job.FETCH:
         return complex(ball.position)
@@ -134,7 +133,7 @@ def keep(orders: Records, plan: Record, spots: Points, views: Records, balls: Re
     me, last_view = plan.on_ball, len(balls) - 1
     receiver = plan.receiver if plan.job == Job.PASS else NOBODY
     robots, ball = views[min(me, last_view)], balls[min(me, last_view)]
-    spots[me] = next_touch = _next_touch(plan, robots, ball)
+    spots[me] = touch = next_touch(plan, robots, ball)
     if plan.job == Job.FETCH:
         receive(orders[me], robots, me, ball)
     elif plan.job == Job.HOLD:
@@ -148,10 +147,10 @@ def keep(orders: Records, plan: Record, spots: Points, views: Records, balls: Re
         if i in (me, receiver):
             continue
         if last_view:
-            robots, next_touch = views[i], _next_touch(plan, views[i], balls[i])
+            robots, touch = views[i], next_touch(plan, views[i], balls[i])
         if tick % _LOOK_ROUND_TICKS == 0:
-            spots[i] = open_spot(robots, spots, i, next_touch, size)
+            spots[i] = open_spot(robots, spots, i, touch, size)
         if length(spots[i] - robots[i].position) < _NEAR_ENOUGH:
-            face(orders[i], robots[i], next_touch)
+            face(orders[i], robots[i], touch)
         else:
-            travel(orders[i], robots, i, spots[i], bearing(next_touch - spots[i]), MAX_FORWARD)
+            travel(orders[i], robots, i, spots[i], bearing(touch - spots[i]), MAX_FORWARD)

@@ -24,6 +24,8 @@ class KeepawaySettings(NaoGameSettings):
     """m/s at which the takers walk. The default is the keepers' speed."""
     sensor_noise: Annotated[float, Field(ge=0.0, le=0.5)] = 0.02
     """Standard deviation of the error in a seen robot's x and y, as a share of its distance; for exact senses."""
+    control: Literal["holder", "all"] = "holder"
+    """Who decides: the keeper with the ball, as in the benchmark, or every robot at every step."""
     time_limit: Annotated[float, Field(ge=0.1, le=86_400.0)] = 300.0
     """Seconds after which an episode is cut short."""
 

@@ -28,7 +28,7 @@ def _act(plans: Records, rankings: Ints, robots: Records, actions: Ints, decidin
     for world in range(len(plans)):
         holder = plans[world].on_ball
         if deciding[world, holder]:
-            begin(plans[world], robots[world], rankings[world, actions[world, holder]])
+            begin(plans[world], robots[world], rankings[world, actions[world, holder]], actions[world, holder] > 0)
 
 
 @kernel
@@ -93,8 +93,8 @@ def _judge(
             look(seen, plan.on_ball, noise, streams, world, variables[world], rankings[world])
 
 
-class _Takers:
-    """They have no macro actions, so only a script can play them."""
+class TakersSide:
+    """In the standard game they have no macro actions, so only a script can play them."""
 
     def __init__(self, keepers: Spec, worlds: int) -> None:
         first, count = keepers.players, keepers.robots - keepers.players
@@ -110,7 +110,7 @@ class _Takers:
         command.orders[:, self.spec.first_robot :] = 0
 
     def observe(self, state: State) -> Floats:
-        return np.zeros((self._worlds, self.spec.players, 0), np.float32)
+        return np.zeros((self._worlds, self.spec.players, self.spec.observation_size), np.float32)
 
     def activities(self, state: State, world: int) -> list[str]:
         return ["stand"] * self.spec.players
@@ -120,7 +120,11 @@ class _Takers:
 
 
 class Keepaway:
+    deciders = "holder"  # the `control` that it plays
+
     def __init__(self, settings: KeepawaySettings, worlds: int) -> None:
+        if settings.control != self.deciders:
+            raise RobosoccerError(f"{type(self).__name__} needs game.control {self.deciders}, not {settings.control}")
         keepers, takers = settings.keepers, settings.takers
         self.settings = settings
         self.spec = keepaway_spec(keepers, takers, settings.size)._replace(causes=("tackle", "interception"))
@@ -128,11 +132,12 @@ class Keepaway:
         self._plans = np.zeros(worlds, PLAN)
         self._spots = np.zeros((worlds, keepers), np.complex128)
         self.on_ball: Ints = self._plans["on_ball"]  # [W] the keeper that has the ball or is fetching it
-        self.away = _Takers(self.spec, worlds)
+        self.away = TakersSide(self.spec, worlds)
         # What was seen at the last decision, or at the end. A pass goes to the teammate that looked k-th nearest.
         self._variables = np.zeros((worlds, self.spec.observation_size), np.float32)
         self._rankings = np.zeros((worlds, keepers), np.int64)
         self._streams = new_streams(worlds)
+        self._noise = settings.sensor_noise if settings.senses == "exact" else 0.0
 
     def start(self, worlds: Ints, seeds: Ints) -> Placement:
         placement = self.lay_out(seeds)
@@ -180,7 +185,7 @@ class Keepaway:
             (state.beliefs.robots, state.beliefs.balls),
             active,
             self.settings.size,
-            self.settings.sensor_noise if self.settings.senses == "exact" else 0.0,
+            self._noise,
             round(self.settings.time_limit / TICK),
             verdict.deciding,
             verdict.outcome,

@@ -17,7 +17,7 @@ from robosoccer.core.kernel import kernel
 from robosoccer.games.game import Arena, Spec
 
 Points: TypeAlias = NDArray[np.complex128]
-_FARTHEST = 1000.0  # m. Nothing stops a player at the lines and sight is noisy, so this is generous for any field
+FARTHEST = 1000.0  # m. Nothing stops a player at the lines and sight is noisy, so this is generous for any field
 
 
 class Layout(NamedTuple):
@@ -39,7 +39,7 @@ def variable_count(keepers: int, takers: int) -> int:
 def keepaway_spec(keepers: int, takers: int, size: float) -> Spec:
     """The same for both keepaway games, which is what lets them share policies and learners."""
     count = variable_count(keepers, takers)
-    high = (_FARTHEST,) * (count - keepers + 1) + (180.0,) * (keepers - 1)
+    high = (FARTHEST,) * (count - keepers + 1) + (180.0,) * (keepers - 1)
     return Spec(
         players=keepers,
         robots=keepers + takers,

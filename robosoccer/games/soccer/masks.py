@@ -24,6 +24,10 @@ _SKILL_COUNT = len(Skill)
 _OPENS = tuple(sum(1 << skill for skill in Skill if CONDITION_OF[skill] == index) for index in range(_MAY_SCORE + 1))
 
 
+def condition_of(choices: int) -> tuple[int, ...]:
+    return CONDITION_OF
+
+
 @leaf
 def conditions(seen: Any, players: int) -> tuple[bool, ...]:
     """For one player of `players`, who has `seen` this. An exported graph traces it, so it has no `if`."""

@@ -32,8 +32,17 @@ def _optimizer_arguments(settings: DQNSettings) -> dict[str, Any]:
     return {"optimizer_class": PaperRMSProp, "optimizer_kwargs": options}
 
 
+def _draw_first_weights(linears: list[nn.Linear], glorot: bool) -> None:
+    for linear in linears:
+        if glorot and linear is not linears[-1]:
+            nn.init.xavier_uniform_(linear.weight)
+        else:
+            nn.init.kaiming_uniform_(linear.weight, nonlinearity="relu")
+        nn.init.constant_(linear.bias, 0.1 if glorot and linear is linears[-1] else 0.0)
+
+
 class CompiledDQN(DQN):
-    """SB3's DQN with the paper's update: squared errors summed over the batch, and no clipping."""
+    """SB3's DQN with the paper's update: plain squared errors, and no clipping."""
 
     replay_buffer: ReplayMemory
 
@@ -46,13 +55,14 @@ class CompiledDQN(DQN):
             **model_arguments(settings, observation_size, action_size),
         )
         set_up(self, settings.prioritized)
-        for linear in linear_layers(self.q_net):
-            nn.init.kaiming_uniform_(linear.weight, nonlinearity="relu")
-            nn.init.zeros_(linear.bias)
+        _draw_first_weights(linear_layers(self.q_net), settings.first_weights == "glorot")
         self.q_net_target.load_state_dict(self.q_net.state_dict())
         self.settings = settings
         self.networks = (share(linear_layers(self.q_net), linear_layers(self.q_net_target), self.policy.optimizer),)
-        rule = settings.model_dump() | {"optimizer": OPTIMIZERS.index(settings.optimizer)}
+        rule = settings.model_dump() | {
+            "optimizer": OPTIMIZERS.index(settings.optimizer),
+            "mean_loss": settings.loss == "mean",
+        }
         self.rules = np.array([tuple(rule[name] for name in DQN_RULE.names or ())], DQN_RULE)
 
     def train(self, gradient_steps: int, batch_size: int = 100) -> None:
@@ -84,7 +94,7 @@ class CompiledDQN(DQN):
         errors = (values - returns).flatten()
         loss = (torch.from_numpy(importance) * errors.square()).sum()
         self.policy.optimizer.zero_grad()
-        loss.backward()
+        (loss / batch_size if settings.loss == "mean" else loss).backward()
         self.policy.optimizer.step()
 
         self._n_updates += 1

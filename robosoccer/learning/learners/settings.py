@@ -105,7 +105,11 @@ class DQNSettings(LearnerSettings):
     memory: Memory = 10_000
     """Transitions kept for replay; the oldest make room. A memory and a batch of 1 give online learning."""
     batch: Batch = 64
-    """Transitions in one update, drawn with replacement. Their squared errors are summed."""
+    """Transitions in one update, drawn with replacement."""
+    loss: Literal["sum", "mean"] = "sum"
+    """What is taken of their squared errors."""
+    first_weights: Literal["he", "glorot"] = "he"
+    """`he`: He uniform, biases 0. `glorot`: Glorot uniform in the hidden layers, and output biases of 0.1."""
     gamma: Share = 1.0
     """Discount per decision."""
     rate: Rate = 1e-4

@@ -154,7 +154,7 @@ def _unpacked(archive: Mapping[str, Any]) -> Recording:
             raise RobosoccerError(f"header: the metric needs {brief(min(lacking))}, which an episode lacks")
     arena = Arena(**header.arena.model_dump())
     lineup = Lineup(arena, header.players, header.robots, header.metric, header.counts, header.side)
-    exact = header.game.get("senses", "exact") == "exact"
+    exact = header.game.get("senses") != "nao"
     takes = [
         Take(
             Episode(**episode.model_dump()),

@@ -3,7 +3,7 @@ import pytest
 from pytest import approx
 
 from robosoccer.core.streams import new_streams
-from robosoccer.games.classic.perception import perceive, reported_distance, shout
+from robosoccer.games.classic.perception import as_shouted, perceive, reported_distance, shout
 from robosoccer.games.classic.state import BALL, BELIEF, MATCH, PLAYER, Activity
 
 
@@ -69,13 +69,30 @@ def test_without_a_view_a_player_trusts_its_own_turn(scene):
     assert np.angle(watcher.next_cycle()["heading"][0]) == approx(1.08)
 
 
-@pytest.mark.parametrize(("hit", "speed"), [(True, 0.094), (False, -0.94)])
-def test_a_ball_that_hits_a_player_is_felt_without_a_view(scene, hit, speed):
-    discs = scene(0, 10j, -10j, 1.2)
-    discs["velocity"][BALL] = -1.0
+@pytest.mark.parametrize(
+    ("ball", "own_speed", "hit", "inferred"),
+    [
+        (1.2, 0.0, False, True),  # it foresees a hit that does not come
+        (1.6, 0.0, True, False),  # it stands, so an unforeseen hit does not jolt it
+        (1.6, 0.1, True, True),
+        (1.6, 0.1, False, False),
+        (4.0, 0.1, True, False),  # a jolt far from the ball came from a player
+    ],
+)
+def test_without_a_view_a_hit_is_inferred_and_never_felt(scene, ball, own_speed, hit, inferred):
+    discs = scene(0, 10j, -10j, ball)
+    discs["velocity"][[0, BALL]] = own_speed, -1.0
     watcher = Watcher(discs)
-    discs["position"][BALL], discs["collided"][[0, BALL]] = 0.385, (True, hit)
-    assert watcher.next_cycle()["velocity"][BALL] == approx(speed, rel=0.02)
+    discs["collided"][[0, BALL]] = hit
+    assert watcher.next_cycle()["velocity"][BALL] == approx(0.094 if inferred else -0.94, rel=0.05)
+
+
+def test_shouted_places_are_rounded_down_to_a_grid():
+    places = np.random.default_rng(0).uniform(-10, 10, (500, 2)) @ [1, 1j]
+    heard = np.array([as_shouted(place) for place in places])
+    for part, step in ((np.real, 1.45), (np.imag, 0.93)):
+        assert np.diff(np.unique(part(heard).round(6))) == approx(step)
+        assert part(places - heard).min() >= 0 and part(places - heard).max() < step
 
 
 @pytest.mark.parametrize(("ball", "at_rest"), [(2.0, True), (1.0, False), (4.5, False)])
@@ -93,7 +110,7 @@ def test_one_teammate_is_heard_so_a_pass_is_known_half_the_time(scene, believed)
         passer["activity"], passer["kick"], passer["kick_angle"] = Activity.PASS, 100, np.pi
         shout(believed(0, 10.385, 10j, -15, 10), 1, passer)
         heard.append(watcher.next_cycle()["position"][BALL].real)
-    assert np.unique(np.round(heard, 6)) == approx([10 - 2.7 * 0.75, 10])
+    assert np.unique(np.round(heard, 6)) == approx([as_shouted(10 + 0j).real - 2.7 * 0.75, 10])
     assert np.mean(np.array(heard) < 9) == approx(0.5, abs=0.08)
 
 
@@ -101,4 +118,4 @@ def test_a_teammate_too_far_to_recognise_is_placed_by_its_shout(scene, believed)
     watcher = Watcher(scene(0, 45, 5j, 3))
     assert not watcher.beliefs["known"][1]
     shout(believed(0, 45, 5j, 3), 1, watcher.players[1])
-    assert watcher.next_cycle()[1][["position", "known"]].item() == (45, True)
+    assert watcher.next_cycle()[1][["position", "known"]].item() == (as_shouted(45 + 0j), True)

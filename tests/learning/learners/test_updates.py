@@ -8,6 +8,7 @@ from stable_baselines3.common.logger import Logger
 
 DQN_OPTIONS = [
     {"optimizer": "sgd"},
+    {"optimizer": "sgd", "loss": "mean", "rate": 1e-2, "first_weights": "glorot"},
     {"optimizer": "adam"},
     {"optimizer": "rmsprop", "rmsprop_decay": 0.8, "rmsprop_epsilon": 0.01},
     {"optimizer": "deepmind-rmsprop"},
@@ -59,6 +60,13 @@ def twins(new_learner, feed):
 @pytest.mark.parametrize("options", DQN_OPTIONS, ids=str)
 def test_compiled_dqn_matches_torch(twins, options):
     assert_same_updates(*twins("dqn", **options))
+
+
+@pytest.mark.parametrize(("kind", "limits", "last_bias"), [("he", (13, 200, 30), 0), ("glorot", (213, 230, 30), 0.1)])
+def test_a_dqns_first_weights(new_learner, kind, limits, last_bias):
+    layers = new_learner("dqn", layers=[200, 30], sizes=(13, 8), first_weights=kind).layers()
+    assert [abs(weight).max() for weight, _ in layers] == pytest.approx(np.sqrt(6 / np.array(limits)), rel=0.03)
+    assert [bias.mean() for _, bias in layers] == pytest.approx([0, 0, last_bias])
 
 
 @pytest.mark.parametrize(("algorithm", "options"), DDPG_OPTIONS, ids=str)

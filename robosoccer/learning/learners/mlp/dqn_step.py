@@ -30,6 +30,7 @@ DQN_RULE = np.dtype(
         ("freeze", np.int64),
         ("priority_exponent", np.float64),
         ("importance_exponent", np.float64),
+        ("mean_loss", np.bool_),
         ("double", np.bool_),
         ("prioritized", np.bool_),
     ],
@@ -92,6 +93,8 @@ def train_dqn(
         for start in range(0, batch, BLOCK):
             end = start + BLOCK
             value += _add_block(network, rule, replay.table, picks[start:end], importance[start:end], errors[start:end])
+        for i in range(len(network.gradient) if rule.mean_loss else 0):
+            network.gradient[i] *= np.float32(1.0 / batch)
         for i in range(batch):
             loss += importance[i] * errors[i] * errors[i]
 
