@@ -1,12 +1,13 @@
 """A training config: a preset or a TOML file, with overrides. Importing this loads neither torch nor numba."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import tomli_w
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from robosoccer.core.errors import RobosoccerError, unknown_name
 from robosoccer.core.files import user_path
@@ -48,6 +49,17 @@ _Share = Annotated[float, Field(ge=0.0, le=1.0)]
 _Count = Annotated[int, Field(ge=0, le=10**12)]
 
 
+def _split_at_commas(names: Any) -> Any:
+    """As typed in a flag, `a,b` is two names, unless a file has that one."""
+    one = names[0] if isinstance(names, list | tuple) and len(names) == 1 else None
+    if isinstance(one, str) and "," in one and not os.path.exists(user_path(one)):  # noqa: PTH110, as Path's can raise
+        return [name.strip() for name in one.split(",")]
+    return names
+
+
+_Teams = Annotated[tuple[Source, ...], BeforeValidator(_split_at_commas), Field(max_length=100)]
+
+
 class ExploreSettings(Settings):
     """The `[explore]` table."""
 
@@ -68,7 +80,7 @@ class ExploreSettings(Settings):
 class PoolSettings(Settings):
     """The `[pool]` table: whom the learner meets, if not only `game.against`."""
 
-    opponents: tuple[Source, ...] = Field((), max_length=100)
+    opponents: _Teams = ()
     """Fixed teams: built-in names, run folders or policy files."""
     mirror_groups: int = Field(0, ge=0)
     """Groups in which the learner plays both sides, and learns from both."""
@@ -112,7 +124,7 @@ class TrainSettings(Settings):
     """The share of the budget over which the `goal` term grows from 0, so that passing is learned before shooting."""
     teacher: Source = ""
     """A team whose actions PPO is at first also rewarded for copying."""
-    teacher_against: tuple[Source, ...] = Field((), max_length=100)
+    teacher_against: _Teams = ()
     """The opponents that the teacher knows how to play, and teaches against; the default is all."""
     teacher_ends: float = Field(0.2, gt=0.0, le=1.0)
     """The share of the budget by which that has faded out."""
@@ -134,7 +146,7 @@ class TrainSettings(Settings):
     """Episodes between validations, instead of `validate_every`."""
     validation_episodes: int = Field(200, ge=1, le=1_000_000)
     """Episodes in a validation, played without exploration on the same seeds each time."""
-    validation_against: tuple[Source, ...] = Field((), max_length=100)
+    validation_against: _Teams = ()
     """Fixed opponents to validate against, each for that many episodes; the default is the game's."""
     validation_engine: str = ""
     """The engine for validation and the final test; the default is `engine`."""
@@ -236,8 +248,9 @@ def _layered(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str,
         table["pool"] = {key: value for key, value in table["pool"].items() if key == "variants"}
     if game.get("reward"):  # it has no terms to fade, and is written for one side
         train.pop("shaping_ends", None)
-        train.pop("goal_ramp", None)
         table["pool"].pop("mirror_groups", None)
+    if game.get("reward") or game.get("task"):  # each player learns from what the user's code pays it
+        train.pop("team_reward", None)
     if isinstance(variants := table["pool"].get("variants"), list):  # what the user sets holds in training too
         table["pool"]["variants"] = [
             {key: value for key, value in variant.items() if key not in game} if isinstance(variant, dict) else variant

@@ -83,9 +83,12 @@ class Training:
         self._taught_against = {plain_key(load_policy(name).name) for name in train.teacher_against}
         game = self._judge.games[0]
         self.spec = game.spec
-        for key in ("shaping_ends", "goal_ramp"):
-            if getattr(train, key) and SCORING_TERM not in self.spec.reward_terms:
-                raise RobosoccerError(f"train.{key} needs a reward term named {SCORING_TERM}, and this game has none")
+        has_goals = SCORING_TERM in self.spec.reward_terms
+        if train.shaping_ends and not has_goals:
+            raise RobosoccerError(
+                f"train.shaping_ends needs a reward term named {SCORING_TERM}, and this game has none"
+            )
+        self._ramps_goals = has_goals and not init  # a policy that scores already would only unlearn that
         self.wiring = wire(game, config.team, config.learner.picks(game.spec.discrete))
         self.counters = Counters()
         self.rng = np.random.default_rng(train.seed)
@@ -145,8 +148,9 @@ class Training:
     def advance(self) -> None:
         """Play the algorithm's horizon in every world, and let it learn from that."""
         counters, train, algorithm = self.counters, self.config.train, self.algorithm
+        scoring, shaping = train.reward_weights(self.spent / self.budget)
         for index, group in enumerate(self.groups):
-            group.collector.scoring, group.collector.shaping = train.reward_weights(self.spent / self.budget)
+            group.collector.scoring, group.collector.shaping = scoring if self._ramps_goals else 1.0, shaping
             group.collector.teacher = group.collector.teacher if self._teaching else None
             self._count(index, group.start_episodes(self._episodes_left))
         decisions, left = algorithm.horizon, self._episodes_left

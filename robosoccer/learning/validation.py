@@ -4,10 +4,12 @@ from contextlib import ExitStack, closing
 from functools import cached_property
 from statistics import fmean
 
+from robosoccer.core.errors import RobosoccerError
 from robosoccer.games.catalog import make_game
 from robosoccer.games.game import Game
 from robosoccer.games.play import Episode, Policy, play, score
 from robosoccer.learning.config import Config
+from robosoccer.policies.catalog import load_policy
 
 VALIDATION_SEEDS, TEST_SEEDS = 2**33, 2**34  # far above those that `evaluate` reports on
 
@@ -18,6 +20,11 @@ class Judge:
     def __init__(self, config: Config, stack: ExitStack) -> None:
         self._config, self._stack = config, stack
         self._engine = config.train.validation_engine or config.train.engine
+        try:
+            for name in config.train.validation_against:
+                load_policy(name)
+        except RobosoccerError as error:
+            raise RobosoccerError(f"train.validation_against: {error}") from None
         self.games = self._open(1)  # enough to find a mistake, and the sizes by which a run may be refused
 
     def _open(self, worlds: int) -> list[Game]:

@@ -72,7 +72,7 @@ class RandomKeepers:
             actions[worlds] = roll(self._streams, worlds, 1) * self._choices
         else:
             counted = turn.mask[worlds].cumsum(axis=2)
-            drawn = roll(self._streams, worlds, actions.shape[1]) * counted[..., -1]
+            drawn = roll(self._streams, worlds, counted.shape[1]) * counted[..., -1]
             actions[worlds] = (counted > drawn[..., None]).argmax(axis=2)
         return actions
 

@@ -171,3 +171,11 @@ def test_a_users_reward_replaces_the_presets_shaping_and_mirror_matches(preset):
 def test_a_team_cannot_play_itself_where_a_plugin_serves_one_side(key):
     with pytest.raises(RobosoccerError, match=f"game.{key}"):
         load_config("soccer/self-play", {f"game.{key}": "mine:own", "pool.mirror_groups": 1})
+
+
+@pytest.mark.parametrize("key", ["train.validation_against", "train.teacher_against", "pool.opponents"])
+def test_names_may_be_listed_with_commas_unless_a_file_has_that_name(key, tmp_path):
+    (file := tmp_path / "a,b.safetensors").touch()
+    section, setting = key.split(".")
+    for typed, names in [("free-kick/defence-lane, b", ("free-kick/defence-lane", "b")), (str(file), (str(file),))]:
+        assert getattr(getattr(load_config("free-kick/ippo", {key: typed}), section), setting) == names

@@ -2,6 +2,7 @@ import errno
 import os
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from robosoccer.games.catalog import make_game
 from robosoccer.games.play import play, scores
 from robosoccer.learning.config import load_config
 from robosoccer.learning.divergence import Diverged
+from robosoccer.learning.loop import Training
 from robosoccer.learning.run_folder import read_run
 from robosoccer.learning.trainer import resume, train
 from robosoccer.learning.validation import VALIDATION_SEEDS
@@ -256,3 +258,15 @@ def test_resume_imports_a_plugin_only_when_the_user_names_it_again(tmp_path, mon
     assert read_run(tmp_path / "run").config.game.reward == load_policy(tmp_path / "run").game.reward == ""
     assert "paymaster" not in sys.modules
     assert resume(tmp_path / "run", plugins=config.plugins).finished
+
+
+def test_the_goal_ramp_is_for_a_new_team_in_a_game_with_goals(tmp_path):
+    def weight(config, init=None):
+        with ExitStack() as stack:
+            training = Training(config, init, stack)
+            training.advance()
+            return training.groups[0].collector.scoring
+
+    first = load_policy(train(tiny(), tmp_path / "first").folder)
+    assert weight(tiny()) == 0 and weight(tiny(), first) == 1
+    assert weight(tiny("keepaway/homogeneous", train={"goal_ramp": 0.5})) == 1

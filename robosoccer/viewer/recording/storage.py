@@ -16,7 +16,7 @@ from robosoccer.core.errors import RobosoccerError, brief
 from robosoccer.core.files import replacing_own, user_path
 from robosoccer.core.records import VERSIONS
 from robosoccer.core.settings import Settings, checked
-from robosoccer.games.game import ENDINGS, Arena
+from robosoccer.games.game import CAUSES, ENDINGS, Arena
 from robosoccer.games.metrics import METRICS, Metric
 from robosoccer.games.play import Episode
 from robosoccer.games.registry import GAMES
@@ -52,7 +52,7 @@ class _Episode(Settings):
     passes: _Count
     falls: _Count
     counts: dict[str, float] = {}  # noqa: RUF012
-    cause: Literal["", "save", "tackle", "interception"] = ""
+    cause: Literal[("", *CAUSES)] = ""  # type: ignore[valid-type]
 
 
 class _Header(Settings):
