@@ -15,7 +15,7 @@ demo: .venv/installed
 free-kick-paper: GAME := free-kick
 free-kick-paper: EXPERIMENTS := teams no-defender paper-settings
 keepaway-paper: GAME := classic-keepaway
-keepaway-paper: EXPERIMENTS := teams readings benchmark tuned field-size minibatch optimizers freezing architecture \
+keepaway-paper: EXPERIMENTS := teams authors readings benchmark tuned field-size minibatch optimizers freezing architecture \
 	meta-state replay
 
 free-kick-paper keepaway-paper: .venv/installed

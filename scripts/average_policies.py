@@ -15,8 +15,9 @@ parser.add_argument("--out", type=Path, required=True, metavar="FILE.safetensors
 options = parser.parse_args()
 
 first, *_ = policies = [load_policy(source) for source in options.policies]
-if any(policy.wiring != first.wiring for policy in policies):
-    parser.error("the policies are of different teams")
+if not all(isinstance(policy, LearnedPolicy) and policy.wiring == first.wiring for policy in policies):
+    parser.error("the policies must be learned ones of the same team")
 weights = first.weights.with_arrays({name: np.mean([one.arrays[name] for one in policies], 0) for name in first.arrays})
-provenance = {"mean_of": [policy.provenance for policy in policies]}
+# The config names any plugins that the mean must be played with.
+provenance = {"config": first.provenance.get("config", {}), "mean_of": [policy.provenance for policy in policies]}
 write_own(options.out, LearnedPolicy(first.game, first.wiring, **weights._asdict(), provenance=provenance).to_bytes())

@@ -21,7 +21,7 @@ from robosoccer.core.settings import MAX_NESTING, parse_toml
 from robosoccer.jobs.worker import mendable
 
 COMMANDS = {
-    "list": "show the games, presets, policies and experiments",
+    "list": "show the games, presets, policies, scenes and experiments",
     "train": "train a team from a preset or a config file",
     "evaluate": "score a policy",
     "watch": "play a policy or a recording in a window, or to a video",

@@ -14,14 +14,13 @@ from robosoccer.core.errors import RobosoccerError, brief
 from robosoccer.core.settings import checked
 from robosoccer.envs.wired import Wired
 from robosoccer.games.catalog import make_game, make_match
-from robosoccer.games.game import MAX_SEED, Game, Spec, Turn, checked_starts
+from robosoccer.games.game import MAX_SEED, TRAINING_SEEDS, Game, Spec, Turn, checked_starts
 from robosoccer.games.one_side import BY_SCRIPT, OneSide
 from robosoccer.games.play import Policy
 from robosoccer.games.registry import changed_game, game_entry, side_entry
 from robosoccer.games.settings import GameSettings, NaoGameSettings
 from robosoccer.policies.team import TeamSettings
 
-FIRST_DRAWN_SEED = 2**35  # far from the seeds that policies are scored and validated on
 MAX_STARTS = 200  # episodes in a row that may end before anyone decides
 
 
@@ -189,9 +188,7 @@ class Batch(Copyable):
     def _begin(self, worlds: Ints, seeds: Ints | None) -> list[Turn]:
         self._seeds = self._seeds.copy()  # the old ones are the caller's
         for _ in range(MAX_STARTS):
-            self._seeds[worlds] = (
-                self._rng.integers(FIRST_DRAWN_SEED, MAX_SEED, len(worlds)) if seeds is None else seeds
-            )
+            self._seeds[worlds] = self._rng.integers(TRAINING_SEEDS, MAX_SEED, len(worlds)) if seeds is None else seeds
             turn = self.game.reset(worlds, self._seeds[worlds])
             worlds, seeds = worlds[turn.outcome[worlds] != 0], None
             if not len(worlds):
@@ -256,7 +253,7 @@ def open_sides(
             raise RobosoccerError(f"side='both' cannot be: one side of this {chosen.name} has its players already")
     one = make_game(chosen, engine, worlds, against=against)
     if not (entry := side_entry(one.settings)).learns:
-        raise RobosoccerError(f"the {entry.name} have no actions to choose from; only a script can play them")
+        raise RobosoccerError(f"the {entry.name} have no actions to choose from unless game.control is all")
     return [one]
 
 

@@ -5,6 +5,7 @@ from typing import Any
 from pettingzoo import AECEnv
 from pettingzoo.utils.conversions import parallel_to_aec
 
+from robosoccer.core.errors import RobosoccerError
 from robosoccer.envs.player_envs import Observation, SimultaneousEnv, TurnBasedEnv
 
 
@@ -16,4 +17,6 @@ def env(*, control: str = "holder", **options: Any) -> AECEnv[str, Observation, 
 
 def parallel_env(*, control: str = "all", **options: Any) -> SimultaneousEnv:
     """The game in which every keeper decides at every step."""
+    if str(control).lower() == "holder":
+        raise RobosoccerError('with control="holder" keepers take turns, so use env()')
     return SimultaneousEnv("keepaway", control=control, **options)

@@ -23,7 +23,7 @@ from robosoccer.engines.planar.engine import PlanarEngine
 from robosoccer.evaluation.text import TextTable
 from robosoccer.games.catalog import make_game
 from robosoccer.games.one_side import OneSide
-from robosoccer.games.play import Episode, Policy, play, scores
+from robosoccer.games.play import Episode, Policy, play, score
 from robosoccer.games.settings import GameSettings, NaoGameSettings
 
 HORIZON = 10  # ticks
@@ -181,5 +181,5 @@ def compare_engines(
             gap, chance = measure(truth, twin)[cases], measure(other, twin)[cases]
             gaps.append(summarised(situation, unit, gap, chance, [labels[row] for row in np.nonzero(cases)[0]]))
     on_planar = play(make_game(settings, "planar", 256), policy, range(seeds[0], seeds[0] + _PLANAR_EPISODES))
-    bullet_score, planar_score = (float(scores(played, match.spec).mean()) for played in (episodes, on_planar))
+    bullet_score, planar_score = (score(played, match.spec.metric) for played in (episodes, on_planar))
     return Disagreement(gaps, bullet_score, planar_score, len(episodes))

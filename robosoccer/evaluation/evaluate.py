@@ -27,7 +27,7 @@ from robosoccer.learning.run_folder import read_run
 from robosoccer.policies.catalog import load_policy
 
 MAX_EPISODES = 1_000_000
-# The batched engines play the same batches at any worker count: a network's rounding can depend on its batch.
+# The batched engines play the same batches at any worker count: a user's network's rounding can depend on its batch.
 BATCH_EPISODES = 256
 BATCH_WORLDS = 64
 _WORKERS_SHARE = 300  # s of time limits on bullet that repay a worker's start

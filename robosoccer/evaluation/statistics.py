@@ -11,7 +11,7 @@ import scipy  # its parts load at first use, and scipy.stats takes longer than a
 from numpy.typing import ArrayLike
 
 from robosoccer.core.arrays import Floats
-from robosoccer.games.game import ENDINGS
+from robosoccer.games.game import ENDINGS, TALLIES
 from robosoccer.games.metrics import Metric
 
 Interval = tuple[float, float]
@@ -36,7 +36,7 @@ def is_length(metric: Metric) -> bool:
 
 def score_range(metric: Metric) -> Interval:
     """The scores that there can be. A task's own counts may be negative."""
-    positive = {*metric.of, *metric.per} <= {*ENDINGS, "duration_s", "passes", "falls"}
+    positive = {*metric.of, *metric.per} <= set(TALLIES)
     return (0.0, 1.0) if is_share(metric) else (0.0 if positive else -math.inf, math.inf)
 
 

@@ -18,7 +18,7 @@ from robosoccer.games.settings import GameSettings, without_plugins
 from robosoccer.policies.acting import greedy, open_outputs, turned_back, with_history
 from robosoccer.policies.forward import forward
 from robosoccer.policies.learned import LearnedPolicy
-from robosoccer.policies.network import SETS, Layer
+from robosoccer.policies.network import Layer
 
 _BATCH = "worlds"
 
@@ -67,10 +67,9 @@ def _masks(policy: LearnedPolicy, game: GameSettings, observation: Array) -> lis
 def _values(policy: LearnedPolicy, inputs: Array) -> Array:
     """What its own model gives each agent, for `inputs` [worlds * agents, input_size]."""
     wiring, weights = policy.agents.wiring, policy.weights
-    encoders = [weights.encoders[name] for name in SETS] if weights.encoders else []
     by_model = ndonnx.reshape(inputs, (-1, wiring.models, wiring.input_size))
     each = [
-        forward(_Steps(by_model[:, model, :], weights.activation), layers, encoders, policy.layout)
+        forward(_Steps(by_model[:, model, :], weights.activation), layers, weights.set_encoders, policy.layout)
         for model, layers in enumerate(weights.models)
     ]
     values = ndonnx.reshape(ndonnx.stack(each, axis=1), (-1, wiring.output_size))

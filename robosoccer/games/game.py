@@ -16,6 +16,7 @@ from robosoccer.games.settings import GameSettings
 Actions: TypeAlias = NDArray[Any]
 
 MAX_SEED = 2**63 - 1
+TRAINING_SEEDS = 2**35  # and up: far above those that policies are scored and validated on
 
 
 class Outcome(IntEnum):
@@ -38,6 +39,7 @@ class Cause(IntEnum):
 
 CAUSES = tuple(cause.name.lower() for cause in Cause if cause)
 ENDINGS = tuple(outcome.name.lower() for outcome in Outcome if outcome != Outcome.PLAYING)
+TALLIES = (*ENDINGS, "duration_s", "passes", "falls")  # what every episode has
 _PLAYING, _TIMEOUT = int(Outcome.PLAYING), int(Outcome.TIMEOUT)  # NumPy compares with an enum far more slowly
 
 

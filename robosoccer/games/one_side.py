@@ -22,8 +22,8 @@ _OTHER_STREAM = 0x5DEECE66D  # so that two random teams do not draw the same num
 
 @kernel
 def _global_state(robots: Records, balls: Records, time: Floats, first: int, players: int) -> Floats:
-    """For each robot x, y, cos and sin of its heading, velocity, turn rate and whether it is down; then the ball's
-    place and velocity, who touched it last (1 this side, -1 the other, 0 nobody) and the time."""
+    """For each robot x, y, cos and sin of its heading, velocity, turn rate and whether it is down or blocking; then
+    the ball's place and velocity, who touched it last (1 this side, -1 the other, 0 nobody) and the time."""
     count, turned = robots.shape[1], -1.0 if first else 1.0
     pairs = np.empty((len(balls), 4 * count + 3), np.complex64)
     for world in range(len(balls)):

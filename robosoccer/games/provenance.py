@@ -46,7 +46,7 @@ class Provenance(Settings):
     simulator: tuple[float, ...]
     """Where things are, and what was earned, after each of a few seeded episodes of the game's scripted teams."""
     scripts: dict[str, tuple[float, ...]] = {}  # noqa: RUF012
-    """The same with the built-in script that `against` names, by its name."""
+    """The same with the built-in script that `against` names, and with keepers that all decide."""
     calibration: str = ""
     """A hash of the planar engine's numbers, if that is the engine."""
     plugins: dict[str, str] = {}  # noqa: RUF012
@@ -86,10 +86,13 @@ def provenance_of(settings: GameSettings, engine: str, plugins: Mapping[str, str
     named = {f"game.{key}": name for key in PLUGIN_KEYS if (name := getattr(settings, key, ""))} | dict(plugins)
     opponent, name = load_opponent(settings) if settings.against else None, _probed_game(settings)
     script, weights = getattr(opponent, "name", ""), policy_hash(opponent)
+    scripts = {script: _probe(name, engine, script)} if script and not weights else {}
+    if getattr(settings, "control", "") == "all":
+        scripts["keepers that all decide"] = _probe(name, engine, moving=True)
     return Provenance(
         engine=engine,
         simulator=_probe(name, engine) + (_kicks(engine) if isinstance(settings, NaoGameSettings) else ()),
-        scripts={script: _probe(name, engine, script)} if script and not weights else {},
+        scripts=scripts,
         calibration=_calibration(getattr(settings, "calibration", "")) if engine == "planar" else "",
         plugins={key: source_hash(load_plugin(name), name.partition(":")[0]) for key, name in named.items()},
         opponent=weights,
@@ -114,15 +117,15 @@ def _probed_game(settings: GameSettings) -> str:
 
 
 @cache
-def _probe(name: str, engine: str, against: str | None = None) -> tuple[float, ...]:
+def _probe(name: str, engine: str, against: str | None = None, moving: bool = False) -> tuple[float, ...]:
     episodes, decisions, *_ = _PROBES.get(engine, _Probe())
     seeds, earned = np.arange(episodes), np.zeros(episodes)
-    with closing(make_game(name, engine, episodes, against=against)) as game:
+    changes: dict[str, Any] = {"control": "all"} if moving else {}
+    with closing(make_game(name, engine, episodes, against=against, **changes)) as game:
         if task := getattr(game, "task", None):
             task.start = partial(_askew, task.start)
-        team = load_opponent(
-            game.settings.model_copy(update={"against": f"{name}/{side_entry(game.settings).default}"})
-        )
+        script = "random" if moving else side_entry(game.settings).default  # the usual team never picks a move
+        team = load_opponent(game.settings.model_copy(update={"against": f"{name}/{script}"}))
         team.join(game)
         team.reset(seeds, seeds)
         turn = game.reset(seeds, seeds)

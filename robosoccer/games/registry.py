@@ -1,4 +1,4 @@
-"""Every game's sides, roles, metrics and scripted teams. Nothing else knows a game by its name.
+"""Every game's sides, roles, metrics and scripted teams.
 
 Code is named as `module:name`, so importing this loads no simulator.
 """

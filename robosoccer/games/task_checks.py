@@ -8,7 +8,7 @@ from robosoccer.core.arrays import Bools, Floats
 from robosoccer.core.errors import RobosoccerError, unknown_name
 from robosoccer.core.leaf import leaf
 from robosoccer.core.state import Placement
-from robosoccer.games.game import ENDINGS
+from robosoccer.games.game import TALLIES
 from robosoccer.games.task import Task
 
 _TASK_MEMBERS = ("spec", "start", "act", "control", "judge", "observe", "activities")
@@ -54,7 +54,7 @@ def require_room(placement: Placement) -> None:
 def check_task(task: Task, name: str) -> None:
     if missing := [member for member in _TASK_MEMBERS if not hasattr(task, member)]:
         raise RobosoccerError(f"game.task {name!r} is not a task: it lacks {', '.join(missing)}")
-    tallies = (*ENDINGS, "duration_s", "passes", "falls", *task.spec.counts)
+    tallies = (*TALLIES, *task.spec.counts)
     for tally in (*task.spec.metric.of, *task.spec.metric.per):
         if tally not in tallies:
             raise unknown_name("tally in the task's metric:", tally, tallies)

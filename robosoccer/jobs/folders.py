@@ -1,4 +1,4 @@
-"""What the folders of studies and experiments share: a claim, a versioned record, and CSV tables."""
+"""What the folders of studies, experiments and leagues share: a claim and CSV tables."""
 
 import csv
 import hashlib

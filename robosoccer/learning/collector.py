@@ -12,7 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robosoccer.core.arrays import Bools, Floats, Ints
+from robosoccer.core.errors import RobosoccerError
 from robosoccer.games.game import Game, Turn
+from robosoccer.games.one_side import BY_SCRIPT
 from robosoccer.games.play import Episode, Policy, finished_episode
 from robosoccer.learning.algorithm import Decisions, Transitions, pick
 from robosoccer.policies.wiring import Agents, Outputs, put
@@ -86,7 +88,9 @@ class Collector:
         self._log_probs[acting] = log_probs
         self._log(acting, outputs)
         if self.teacher:
-            self._advice[acting] = agents.outputs(acting, self.teacher.act(self._turn))
+            if (advice := self.teacher.act(self._turn)) is BY_SCRIPT:
+                raise RobosoccerError("train.teacher gives its robots orders, not actions, so there is nothing to copy")
+            self._advice[acting] = agents.outputs(acting, advice)
         turn = self._turn = self.game.step(agents.actions(acting, outputs))
         self._rewards += self._earned(turn)
         self._terms += turn.terms
@@ -171,8 +175,6 @@ class Collector:
                 self.start(worlds, state["seeds"][worlds])
             if age and len(self.waiting):
                 self.step(history[-age][self.waiting])
-        self._log_probs[:], self._rewards[:] = (
-            state.get("log_probs", 0.0),
-            state.get("rewards", self._rewards),
-        )  # version 2
+        # Version 1 of the checkpoint has neither.
+        self._log_probs[:], self._rewards[:] = state.get("log_probs", 0.0), state.get("rewards", self._rewards)
         return np.array_equal(self.agents.inputs[self.waiting], state["inputs"])

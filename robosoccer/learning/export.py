@@ -14,6 +14,7 @@ from robosoccer.envs.batch import Batch
 from robosoccer.envs.spaces import action_space, observation_space, team_action_space
 from robosoccer.envs.training_note import doubtful_wrappers, layers_of, meaning
 from robosoccer.games.game import Game
+from robosoccer.games.registry import side_entry
 from robosoccer.games.settings import PLUGIN_KEYS
 from robosoccer.learning.export_modules import module_weights, torchrl_weights
 from robosoccer.learning.export_sb3 import refuse_wrappers, require_same_actions, require_same_meaning, sb3_weights
@@ -124,7 +125,8 @@ def _framework_weights(model: Any, env: Any, side: _Side, trust_wrappers: bool) 
 
 def _plain_weights(modules: list[nn.Module], side: _Side, masked: bool | None) -> Weights:
     wiring, match = side.wiring, getattr(side.game, "match", None)
-    if masked is None and match and match.turn(side.game.side).mask is not None:  # type: ignore[attr-defined]
+    closes = match.turn(side.game.side).mask is not None if match else side_entry(side.game.settings).masks  # type: ignore[attr-defined]
+    if masked is None and closes:
         raise RobosoccerError(
             "this game closes some choices; say masked=True if the module kept to the open ones, or False"
         )

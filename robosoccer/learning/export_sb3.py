@@ -115,7 +115,7 @@ def require_same_actions(model: BaseAlgorithm, policy: LearnedPolicy) -> None:
     """A subclass can act in ways that its layers do not show, so compare the two on some inputs."""
     wiring = policy.wiring
     inputs = np.random.default_rng(0).normal(size=(200, wiring.input_size)).astype(np.float32)
-    values = Network(policy.models[0], policy.activation, policy.squash == "tanh" and not wiring.choices)(inputs)
+    values = Network(policy.weights.models[0], policy.weights.activation, policy.squashed)(inputs)
     ours = values.argmax(axis=1) if wiring.choices else values.clip(-1.0, 1.0)
     theirs = model.predict(inputs, deterministic=True)[0]
     if isinstance(model.action_space, MultiDiscrete):

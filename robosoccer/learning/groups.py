@@ -7,13 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robosoccer.core.errors import RobosoccerError
-from robosoccer.games.game import MAX_SEED, Game
+from robosoccer.games.game import MAX_SEED, TRAINING_SEEDS, Game
 from robosoccer.games.play import Policy
 from robosoccer.learning.algorithm import Algorithm, Rollout, Transitions
 from robosoccer.learning.collector import Collector, Endings
 from robosoccer.policies.wiring import Agents, Wiring
 
-TRAINING_SEEDS = 2**35  # and up: far above those that validation and `evaluate` use
 _MOST_EMPTY_EPISODES = 10_000
 
 

@@ -58,7 +58,7 @@ def too_large(config: Config, wiring: Wiring) -> RobosoccerError:
     parts = needs(config, wiring)
     large = [keys for keys in sorted(parts, key=lambda keys: -parts[keys]) if parts[keys] >= max(parts.values()) / 4]
     blamed = " or ".join(dict.fromkeys(key for keys in large for key in keys))
-    room = f"about {sum(parts.values()) / 1e9:,.1f} GB of memory, and {max(_limit(), 0) / 1e9:.1f} GB are free"
+    room = f"about {sum(parts.values()) / 1e9:,.1f} GB of memory, and {max(_limit(), 0) / 1e9:.1f} GB is the limit"
     return RobosoccerError(f"lower {blamed}: the run needs {room}")
 
 

@@ -16,15 +16,14 @@ from robosoccer.learning.algorithm import (
     Losses,
     Rollout,
     Setup,
-    Transitions,
     prefixed,
     require_layers,
     under,
 )
-from robosoccer.learning.config import ExploreSettings
 from robosoccer.learning.learners.make import make_learner
 from robosoccer.learning.learners.settings import LearnerSettings
 from robosoccer.learning.n_step import NStepReturns
+from robosoccer.learning.sections import ExploreSettings
 from robosoccer.policies.network import Weights
 from robosoccer.policies.wiring import Outputs, Wiring
 
@@ -66,19 +65,24 @@ class OffPolicy(Algorithm):
         self._returns = NStepReturns(wiring, train.worlds * wiring.agents, train.n_step, config.learner.gamma)
         # When several agents decide at once and share a model, their transitions are one decision between them.
         together = 1 if wiring.turn_based else wiring.agents // wiring.models
-        self._updates_per_transition = train.updates_per_decision / together
+        self._updates_per_transition = 0.0 if train.updates_per_episode else train.updates_per_decision / together
         self._owed = [0.0] * wiring.models  # fractions of an update
         # A small memory is fed in portions with updates in between, or most of a batch would pass through unseen.
         self._portion = max(config.learner.memory // 2, 1)
-        self._warmup = min(config.explore.warmup, train.steps // 10 if train.steps else math.inf)
-        self._warmup_episodes = min(
-            config.explore.warmup_episodes, train.episodes // 10 if train.episodes else math.inf
-        )
+        most = train.episodes // 10 if train.episodes else math.inf
+        self._warmup_episodes = min(config.explore.warmup_episodes, most)
         self._warm = self._fine_tuning = False
 
     @property
     def epsilon(self) -> float:
         return epsilon_after(self.setup.config.explore, self.setup.counters.episodes - self._warmup_episodes)
+
+    def _warmed_up(self) -> bool:
+        """A warm-up takes a tenth of the budget at most."""
+        counters, config = self.setup.counters, self.setup.config
+        if config.train.steps and counters.steps >= config.train.steps // 10:
+            return True
+        return counters.steps >= config.explore.warmup and counters.episodes >= self._warmup_episodes
 
     def act(self, decisions: Decisions) -> Outputs:
         wiring = self.setup.wiring
@@ -86,13 +90,13 @@ class OffPolicy(Algorithm):
         for learner, rows in zip(self.learners, wiring.by_model(decisions.agents), strict=True):
             if len(inputs := decisions.inputs[rows]):
                 outputs[rows] = learner.act(inputs)
-        counters = self.setup.counters
-        self._warm = counters.steps >= self._warmup and counters.episodes >= self._warmup_episodes
+        self._warm = self._warmed_up()
         epsilon = self.epsilon if self._warm or self._fine_tuning else 1.0
         return explored(outputs, wiring, epsilon, self.setup.config.explore.noise, decisions.rng)
 
     def learn(self, rollouts: Sequence[Rollout], rate_share: float) -> Losses:
         ((wiring, transitions),), train, done = rollouts, self.setup.config.train, []
+        ended = len(set((transitions.agents[transitions.last] // wiring.agents).tolist()))
         if train.n_step > 1:
             transitions = self._returns.join(transitions)
         scaled = transitions._replace(rewards=transitions.rewards * train.reward_scale)
@@ -107,20 +111,20 @@ class OffPolicy(Algorithm):
                 learner.remember(
                     portion.inputs, portion.outputs, portion.rewards, portion.next_inputs, portion.terminal
                 )
-                if self._warm:
-                    updates, self._owed[model] = divmod(self._owed[model] + self._updates_for(portion), 1.0)
-                    if updates:
-                        done.append((int(updates), learner.learn(int(updates))))
+                done += self._update(model, len(portion.agents) * self._updates_per_transition)
+            done += self._update(model, ended * train.updates_per_episode)
             # A young critic's gradients are wrong in one direction for long, so even the smallest steps add up to harm.
             if learner.updates < ramp and len(own.agents) and not wiring.choices:
                 learner.stay_near_loaded(own.inputs, _LAST_RADIUS * learner.updates / ramp)
         return done
 
-    def _updates_for(self, transitions: Transitions) -> float:
-        if per_episode := self.setup.config.train.updates_per_episode:
-            ended = np.unique(transitions.agents[transitions.last] // self.setup.wiring.agents)
-            return len(ended) * per_episode
-        return len(transitions.agents) * self._updates_per_transition
+    def _update(self, model: int, due: float) -> Losses:
+        """Take the whole updates that a model is owed, once `due` more are."""
+        learner = self.learners[model]
+        if not (self._warm and learner.stored):
+            return []
+        updates, self._owed[model] = divmod(self._owed[model] + due, 1.0)
+        return [(int(updates), learner.learn(int(updates)))] if updates else []
 
     def weights(self) -> Weights:
         # A loaded DQN's choices suffer while its values settle on the new memory, and recover afterwards.

@@ -105,8 +105,7 @@ def resume(
 def run_provenance(config: Config) -> Provenance:
     """What would make a run of this config now."""
     found = provenance_of(config.game, config.train.engine, config.plugins)
-    fixed = (*config.pool.opponents, *config.train.validation_against, *filter(None, [config.train.teacher]))
-    hashes = [found.opponent, *(policy_hash(load_policy(name)) for name in fixed)]
+    hashes = [found.opponent, *(policy_hash(load_policy(name)) for name in config.fixed_teams)]
     return found.model_copy(update={"opponent": " ".join(filter(None, hashes))})
 
 

@@ -47,13 +47,12 @@ class LearnedPolicy:
         self.game = game_settings(without_plugins(game.model_dump()))
         self.wiring = wiring
         self.weights = Weights(models, **weights)
-        self.models, self.activation, self.squash = models, self.weights.activation, self.weights.squash
         self.provenance = dict(provenance or {})
         self._features = features_for(game, wiring.team)
         _check_weights(self.weights, wiring, self._features)
-        encoders = [self.weights.encoders[name] for name in SETS] if self.weights.encoders else []
-        self.squashed = self.squash == "tanh" and not wiring.choices
-        self._networks = [Network(layers, self.activation, self.squashed, encoders) for layers in models]
+        activation, encoders = self.weights.activation, self.weights.set_encoders
+        self.squashed = self.weights.squash == "tanh" and not wiring.choices
+        self._networks = [Network(layers, activation, self.squashed, encoders) for layers in models]
 
     @property
     def arrays(self) -> dict[str, Floats]:
@@ -61,6 +60,8 @@ class LearnedPolicy:
 
     def join(self, game: Game) -> None:
         require_same_side(self.name, self.game, game.settings)
+        if (own := getattr(self.game, "control", "")) != getattr(game.settings, "control", ""):
+            raise RobosoccerError(f"{self.name} plays only with --game.control {own}, and against teams that do too")
         wiring, spec = self.wiring, game.spec
         if self.weights.encoders:  # sets are of any size
             wiring = wire(game, wiring.team, wiring.choices > 0)
@@ -71,8 +72,7 @@ class LearnedPolicy:
             stored = getattr(self.wiring if field == "action_size" else wiring, field)
             if stored != (found := getattr(spec, field)):
                 others = changed_settings(self.game, game.settings)
-                shaping = {key: value for key, value in others.items() if isinstance(value, int) or key == "control"}
-                hint = " ".join(f"--game.{key} {value}" for key, value in shaping.items())
+                hint = " ".join(f"--game.{key} {value}" for key, value in others.items() if isinstance(value, int))
                 hint = f"it learned with {hint.lower()}" if hint else "it learned another task (--game.task)"
                 raise RobosoccerError(f"{self.name} is a policy for {_MISFITS[field].format(stored, found)}; {hint}")
         self.agents = Agents(wiring, game)
@@ -100,8 +100,8 @@ class LearnedPolicy:
             game=self.game.model_dump(mode="json"),
             wiring=self.wiring.model_dump(),
             architecture=self.weights.architecture,
-            activation=self.activation,
-            squash=self.squash,
+            activation=self.weights.activation,
+            squash=self.weights.squash,
             masked=self.weights.masked,
             provenance=self.provenance,
         )

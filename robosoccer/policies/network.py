@@ -29,6 +29,11 @@ class Weights(NamedTuple):
         return "sets" if self.encoders else "mlp"
 
     @property
+    def set_encoders(self) -> list[Sequence[Layer]]:
+        """In the order of `SETS`, or none."""
+        return [self.encoders[name] for name in SETS] if self.encoders else []
+
+    @property
     def arrays(self) -> dict[str, Floats]:
         """Under their names in a file: NETWORK.LAYER.weight and NETWORK.LAYER.bias."""
         return {

@@ -193,7 +193,7 @@ class Agents:
             self._holder[worlds] = players
             seen = turn.observation[agents, self._holder[agents]]
         else:
-            seen = turn.observation[agents, 0]  # the game is fully observed, so one player's state is the team's
+            seen = turn.observation[agents, 0]  # the first player's observation stands for the team's
         view = self.features.view(seen, self.context)
         for remembered, turned in ((self._mirrored, view.mirrored), (self._swapped, view.swapped)):
             if turned is not None:

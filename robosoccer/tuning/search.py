@@ -111,7 +111,7 @@ def _provenances(space: Space, tune: TuneSettings, made_by: Any = provenance_of)
     """Of every game, opponent, engine and plugin that a trial may meet. The first is of the config's own game."""
     played: dict[str, tuple[Any, ...]] = {}
     for config in space.each_choice():
-        opponents = (*config.pool.opponents, *config.train.validation_against, *filter(None, [config.train.teacher]))
+        opponents = config.fixed_teams
         games = [config.game, *config.variants, *(config.game.model_copy(update={"against": one}) for one in opponents)]
         engines = filter(None, (config.train.engine, config.train.validation_engine, tune.engine.lower()))
         played |= {repr((*pair, config.plugins)): (*pair, config.plugins) for pair in product(games, engines)}

@@ -62,7 +62,7 @@ def test_policies_from_elsewhere_are_a_run_each_and_a_changed_file_is_played_aga
     assert robosoccer.experiment(design, "out").values("theirs", "planar") == scores
     assert [(row["runs"], row["note"]) for row in summary("out").values()] == [("2", "")]
     policy = robosoccer.load_policy(files[1])
-    for weight, _ in (layers[-1] for layers in policy.models):
+    for weight, _ in (layers[-1] for layers in policy.weights.models):
         weight[:] = 0
     policy.save(Path(files[1]))
     broken = robosoccer.evaluate(files[1], seed=20, **PLANAR).score

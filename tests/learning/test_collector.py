@@ -24,6 +24,10 @@ class Notebook:
     def updates(self):
         return len(self.updates_after)
 
+    @property
+    def stored(self):
+        return len(self.memory)
+
     def act(self, inputs):
         return np.full(len(inputs), self.choice)
 
@@ -130,9 +134,12 @@ def test_independent_players_can_learn_from_the_teams_reward():
 
 
 @pytest.mark.parametrize("team", [{"wrapper": "joint"}, {"shared": True}])
-def test_updates_can_come_at_the_end_of_each_episode(team):
+@pytest.mark.parametrize(("memory", "n_step"), [(100, 1), (1, 1), (4, 3)])
+def test_updates_can_come_at_the_end_of_each_episode(team, memory, n_step):
     game = StagedGame([RALLY, LONG_RALLY], 2)
-    (learner,) = learners_after(game, team=team, train={"updates_per_episode": 2})
+    (learner,) = learners_after(
+        game, team=team, learner={"memory": memory, "batch": 1}, train={"updates_per_episode": 2, "n_step": n_step}
+    )
     assert learner.updates == 4 and learner.updates_after[-1] == len(learner.memory) == 10
 
 
@@ -148,7 +155,15 @@ def test_a_warm_up_in_episodes_comes_before_updates_and_annealing():
     assert found == [(0, 0.8), (4, 0.8), (4, 0.4)]
 
 
-@pytest.mark.parametrize(("spent", "reward"), [(0.0, 9.0), (0.1, 9.0 * 0.875 + 0.25), (0.4, 5.5), (1.0, 1.0)])
+def test_a_warm_up_in_episodes_takes_a_tenth_of_a_budget_in_steps():
+    collector, team = assemble(StagedGame([RALLY], 1), **{"explore.warmup_episodes": 500, "train.steps": 100})
+    team.setup.counters.steps = 10
+    collector.start(np.arange(1), np.arange(1))
+    play_out(collector, team)
+    assert team.learners[0].updates == 4
+
+
+@pytest.mark.parametrize(("spent", "reward"), [(0.0, 9.15), (0.1, 9.0 * 0.875 + 0.3625), (0.4, 5.5), (1.0, 1.0)])
 def test_the_goal_term_grows_while_the_others_fade(spent, reward):
     game = StagedGame([[(0.0, ALL), (1.0, Outcome.GOAL)]], 1, turn_based=False)
     game.spec = game.spec._replace(reward_terms=("goal",))  # 1 of the second player's 10

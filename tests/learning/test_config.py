@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 from robosoccer.core.errors import RobosoccerError
-from robosoccer.learning.config import ExploreSettings, TrainSettings, load_config
+from robosoccer.learning.config import load_config
 from robosoccer.learning.presets import preset_names, preset_path
+from robosoccer.learning.sections import ExploreSettings, TrainSettings
 from robosoccer.policies.team import TeamSettings
 
 SHORT = 'preset = "free-kick/joint"\n\n[learner]\nalgorithm = "td3"\n\n[train]\nsteps = 500\nkeep = "last"\n'

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from robosoccer.games.catalog import make_game
-from robosoccer.learning.config import ExploreSettings
 from robosoccer.learning.off_policy import epsilon_after, explored
+from robosoccer.learning.sections import ExploreSettings
 from robosoccer.policies.team import TeamSettings
 from robosoccer.policies.wiring import wire
 

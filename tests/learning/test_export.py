@@ -233,7 +233,7 @@ class Actor(torch.nn.Module):
 def test_a_module_of_ones_own(tmp_path):
     batch, path = robosoccer.make_batch("free-kick", "planar"), tmp_path / "own.safetensors"
     policy = robosoccer.load_policy(export_policy(actor := Actor(), path, batch, side="attack"))
-    assert (policy.activation, policy.squash, actor.training) == ("relu", "tanh", True)
+    assert (policy.weights.activation, policy.weights.squash, actor.training) == ("relu", "tanh", True)
     for module, options, message in [
         (Actor(), {"side": None}, "two sides; choose side='attack' or side='defence'"),
         (Actor(), {"side": "defence"}, "no dense layer for the 19 numbers"),

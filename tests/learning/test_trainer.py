@@ -213,7 +213,7 @@ def test_a_budget_in_episodes_is_met_exactly_with_one_update_a_decision_in_4_v_3
     assert [row.episodes // 10 for row in run.rows] == [1, 2, 3]
     assert (run.rows[-1].episodes, run.rows[-1].updates) == (30, run.rows[-1].steps)
     assert run.record.test_score > 0
-    assert [layers[0][0].shape for layers in load_policy(tmp_path).models] == [(16, 19)] * 4
+    assert [layers[0][0].shape for layers in load_policy(tmp_path).weights.models] == [(16, 19)] * 4
 
 
 def test_init_starts_from_the_policy_and_resumes_without_it(tmp_path, monkeypatch):
@@ -268,5 +268,5 @@ def test_the_goal_ramp_is_for_a_new_team_in_a_game_with_goals(tmp_path):
             return training.groups[0].collector.scoring
 
     first = load_policy(train(tiny(), tmp_path / "first").folder)
-    assert weight(tiny()) == 0 and weight(tiny(), first) == 1
+    assert weight(tiny()) == pytest.approx(0.15) and weight(tiny(), first) == 1
     assert weight(tiny("keepaway/homogeneous", train={"goal_ramp": 0.5})) == 1

@@ -15,8 +15,7 @@ from robosoccer.games.metrics import STOP_RATE
 from robosoccer.games.task import Verdict
 
 # A defender's state, in m, m/s and rad. The pitch is turned half round, so that the goal it defends lies along -x.
-OWN_POSE = slice(0, 3)  # x, y, heading
-MATE_POSE = slice(3, 6)  # zeros if the defender was removed
+# It begins with its own x, y and heading, and its teammate's, which are zeros if the defender was removed.
 TAKER_POSE = slice(6, 9)
 RECEIVER_POSE = slice(9, 12)
 BALL = slice(12, 14)

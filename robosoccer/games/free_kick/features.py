@@ -38,6 +38,7 @@ COMMON_FEATURES = 10  # of the situation
 ROBOT_FEATURES = 26  # of the attacker nearer to where the ball will stop, and then of the other
 EGOCENTRIC_FEATURES = COMMON_FEATURES + 2 * ROBOT_FEATURES
 DEFENCE_FEATURES = 60
+_TAKER, _RECEIVER = defence.TAKER_POSE.start, defence.RECEIVER_POSE.start
 _THEIR_BALL, _THEIR_VELOCITY, _IN_PLAY, _IS_KEEPER, _TIME = (
     defence.BALL.start,
     defence.BALL_VELOCITY.start,
@@ -142,7 +143,7 @@ def _defending(states: Floats, goal_x: float) -> tuple[Floats, Bools]:
     goal = complex(-goal_x, 0.0)
     for i in range(len(states)):
         state, out = states[i], pairs[i]
-        flip = mirrored[i] = state[7] < state[10]
+        flip = mirrored[i] = state[_TAKER + 1] < state[_RECEIVER + 1]
         ball, velocity = _point(state, _THEIR_BALL, flip), _point(state, _THEIR_VELOCITY, flip)
         rest = _spot(ball, velocity)
         out[0] = complex(state[_TIME] / 16.0 - 1.0, 2.0 * state[_IN_PLAY] - 1.0)
@@ -156,10 +157,11 @@ def _defending(states: Floats, goal_x: float) -> tuple[Floats, Bools]:
             out[0], out[1], out[2] = place - goal - 1.5, facing, ball_local * (1.0 / max(length(ball_local), 1.0))
             if slot < 2:
                 out = pairs[i, 16 + 7 * slot :]
-                shot, lane = direction(goal - rest), direction(_point(state, 9, flip) - ball)
+                receiver = _point(state, _RECEIVER, flip)
+                shot, lane = direction(goal - rest), direction(receiver - ball)
                 out[0], out[1] = velocity * to_local, direction(rest - place) * to_local
                 out[2] = complex(_nearness(ball_local), _nearness(rest - place))
-                out[3], out[4] = (_point(state, 9, flip) - place) * to_local * 0.5, (goal - place) * to_local * 0.5
+                out[3], out[4] = (receiver - place) * to_local * 0.5, (goal - place) * to_local * 0.5
                 # The shortest ways into the line of a shot and into that of the pass.
                 out[5] = 1j * shot * clip(cross(shot, rest - place), -1.0, 1.0) * to_local
                 out[6] = 1j * lane * clip(cross(lane, ball - place), -1.0, 1.0) * to_local

@@ -125,7 +125,7 @@ class MovingKeepaway(Keepaway):
         keepers = settings.keepers
         spec = moving_spec(keepers, settings.takers, settings.size, choice_count(keepers, len(Pass)))
         self.spec = spec._replace(causes=self.spec.causes)
-        self.away = MovingTakers(settings, self.spec, self._plans)
+        self.away = self._takers = MovingTakers(settings, self.spec, self._plans)
         self._chosen = np.zeros((worlds, keepers), _CHOICE)
         self._views = np.zeros((worlds, keepers, spec.observation_size), np.float32)
         self._teammates = np.zeros((worlds, keepers, keepers), np.int64)  # each keeper's, as it last ranked them
@@ -133,6 +133,7 @@ class MovingKeepaway(Keepaway):
 
     def start(self, worlds: Ints, seeds: Ints) -> Placement:
         self._chosen["move"][worlds], self._waited[worlds] = SCRIPTED, _STEP_TICKS
+        self._takers.start(worlds)
         return super().start(worlds, seeds)
 
     def act(self, state: State, actions: Actions, deciding: Bools) -> None:

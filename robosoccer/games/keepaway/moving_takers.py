@@ -85,6 +85,9 @@ class MovingTakers(TakersSide):
         self._chosen = np.zeros((len(plans), settings.takers), _CHOICE)
         self._marks = np.zeros(self._chosen.shape, np.int64)
 
+    def start(self, worlds: Ints) -> None:
+        self._chosen["action"][worlds], self._chosen["move"][worlds] = PRESS, SCRIPTED
+
     def act(self, state: State, actions: Actions, deciding: Bools) -> None:
         _choose(self._chosen, state.beliefs.robots, actions, deciding, self._settings.size)
 

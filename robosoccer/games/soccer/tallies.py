@@ -8,7 +8,7 @@ from robosoccer.behavior.saving import time_to_goal
 from robosoccer.core.arrays import Floats, Record, Records
 from robosoccer.core.geometry import length
 from robosoccer.core.leaf import leaf
-from robosoccer.core.state import TICK, Motion
+from robosoccer.core.state import TICK, Motion, is_down
 from robosoccer.games.soccer.layout import COUNTS
 from robosoccer.games.soccer.rules import NOBODY
 
@@ -56,7 +56,7 @@ def count_tick(tally: Record, counts: Floats, robots: Records, ball: Record, tea
     for i in range(len(robots)):
         motion = robots[i].motion
         counts[int(i >= home), FALLS] += motion == Motion.FALLEN and not tally.down[i]
-        tally.down[i] = motion >= Motion.FALLEN and motion != Motion.BLOCKING
+        tally.down[i] = is_down(robots[i])
     if not in_play or ball.last_touch < 0:
         return
     counts[int(ball.last_touch >= home), POSSESSION] += TICK

@@ -254,9 +254,8 @@ class PPO(Algorithm):
         if (weights.activation, weights.squash) != ("relu", "clip"):
             raise RobosoccerError("its networks are not of the kind that ppo learns")
         require_layers(weights, self.settings.layers)
-        encoders = [weights.encoders[name] for name in SETS] if weights.encoders else []
         for model, actor in enumerate(self.actors):
-            actor.load([weights.models[model % len(weights.models)], *encoders])
+            actor.load([weights.models[model % len(weights.models)], *weights.set_encoders])
         with torch.no_grad():
             self.log_spreads.clamp_(max=_FINE_LOG_SPREAD)
         self._fine_tuning = True

@@ -16,7 +16,7 @@ from robosoccer.core.errors import RobosoccerError, brief
 from robosoccer.core.files import replacing_own, user_path
 from robosoccer.core.records import VERSIONS
 from robosoccer.core.settings import Settings, checked
-from robosoccer.games.game import CAUSES, ENDINGS, Arena
+from robosoccer.games.game import CAUSES, TALLIES, Arena
 from robosoccer.games.metrics import METRICS, Metric
 from robosoccer.games.play import Episode
 from robosoccer.games.registry import GAMES
@@ -29,7 +29,6 @@ SUFFIX = ".npz"
 
 # These are the same in a Recording and in a header.
 _DESCRIPTION = ("game", "engine", "policy", "against", "changed", "trained_with", "reward_terms")
-_TALLIES = (*ENDINGS, "duration_s", "passes", "falls")  # what every episode has
 _ZIP = b"PK\x03\x04"
 _BODY = ("torsos", "joints", "ball_orientation")  # all three or none
 _SENSES = ("beliefs", "heads")
@@ -150,7 +149,7 @@ def _unpacked(archive: Mapping[str, Any]) -> Recording:
     if header.players > header.robots:
         raise RobosoccerError("header: there are more players than robots")
     for episode in header.episodes:
-        if lacking := {*header.metric.of, *header.metric.per} - {*_TALLIES, *episode.counts}:
+        if lacking := {*header.metric.of, *header.metric.per} - {*TALLIES, *episode.counts}:
             raise RobosoccerError(f"header: the metric needs {brief(min(lacking))}, which an episode lacks")
     arena = Arena(**header.arena.model_dump())
     lineup = Lineup(arena, header.players, header.robots, header.metric, header.counts, header.side)

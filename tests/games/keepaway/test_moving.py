@@ -4,6 +4,7 @@ import cmath
 
 import numpy as np
 import pytest
+import torch
 from pytest import approx
 
 import robosoccer
@@ -14,6 +15,8 @@ from robosoccer.games.keepaway.moving_takers import CHASE, MARK, PRESS
 from robosoccer.games.keepaway.variables import variable_count
 from robosoccer.games.keepaway.views import Play, fill_view, view_size
 from robosoccer.games.play import play
+from robosoccer.games.provenance import provenance_of
+from robosoccer.learning import export_policy, make_vec_env
 from robosoccer.policies.catalog import load_policy
 
 GAMES = [("classic-keepaway", "classic", {"senses": "exact"}), ("keepaway", "planar", {"sensor_noise": 0})]
@@ -176,3 +179,31 @@ def test_a_policy_for_the_other_form_is_refused_with_the_cure():
         robosoccer.evaluate("classic-keepaway/homogeneous", game={"control": "all"}, episodes=1)
     with pytest.raises(RobosoccerError, match=r"unless game\.control is all"):
         robosoccer.load_config("keepaway/homogeneous", {"game.side": "takers"})
+
+
+def test_the_takers_last_choices_end_with_their_episode():
+    game = make_game("keepaway", "planar", control="all", side="takers", against="keepaway/hold")
+    game.reset([0], [0])
+    game.step([[5, 7]])
+    game.reset([0], [0])
+    assert game.snapshot(0).activities[3:] == ("press", "press")
+
+
+def test_a_change_to_the_moves_is_a_change_of_provenance():
+    settings = make_game("classic-keepaway", control="all").settings
+    found = provenance_of(settings, "classic")
+    [(name, probe)] = found.scripts.items()
+    assert probe != found.simulator
+    assert found.differences(found.model_copy(update={"scripts": {name: found.simulator}})) == [f"the play of {name}"]
+
+
+def test_a_plain_module_must_say_whether_it_kept_to_the_masks(tmp_path):
+    env = make_vec_env("classic-keepaway", "independent", 2, control="all")
+    with pytest.raises(RobosoccerError, match="masked=True"):
+        export_policy(torch.nn.Sequential(torch.nn.Linear(view_size(3, 2), 16)), tmp_path / "team.safetensors", env)
+
+
+def test_a_script_that_gives_orders_cannot_teach(tmp_path):
+    teacher = {"train.teacher": "keepaway/takers", "train.worlds": 2}
+    with pytest.raises(RobosoccerError, match="nothing to copy"):
+        robosoccer.train("keepaway/takers-learned", tmp_path / "run", steps=10, overrides=teacher)
