@@ -1,9 +1,9 @@
 """Print the classic keepaway simulator's figures beside the real RoboCup 2D server's and the published ones.
 
-    python scripts/classic_fidelity.py [--episodes 2000] [--seed 0] [--details]
+    python scripts/classic_fidelity.py [--episodes 4000] [--seed 0] [--details]
 
 The server's figures were measured on rcssserver 16.0.1 with the keepaway players 0.6; docs/classic-keepaway.md says
-how. The exit status is 1 if a mean is more than 10% from the server's or a share of endings more than 12 points.
+how. The exit status is 1 if a mean is more than 6% from the server's or a share of endings more than 12 points.
 """
 
 import argparse
@@ -39,6 +39,7 @@ REFERENCES = [
     Reference(3, 2, 20, "hold", 2.98, 1.00, 501, 44, "2.9 ± 1.0"),
     Reference(3, 2, 20, "random", 5.60, 1.92, 500, 88, "5.3 ± 1.8"),
     Reference(3, 2, 20, "hand-coded", 15.64, 11.07, 781, 43, "13.3 ± 8.3"),
+    Reference(3, 2, 20, "homogeneous", 22.10, 17.6, 612, 47, "-"),  # the SD is worked out from the standard error
     Reference(4, 3, 25, "random", 5.03, 1.54, 200, 87, "-"),
     Reference(4, 3, 25, "hand-coded", 7.69, 4.54, 200, 48, "-"),
 ]
@@ -88,7 +89,7 @@ def compare(reference: Reference, seeds: range) -> bool:
         f"{taken:.0f} / {reference.taken}",
         f"{durations.sum() / cpu:,.0f}",
     )
-    return bool(abs(error) <= 0.10 and abs(taken - reference.taken) <= 12)
+    return bool(abs(error) <= 0.06 and abs(taken - reference.taken) <= 12)
 
 
 class Logged:
@@ -149,7 +150,7 @@ def print_details(seeds: range) -> None:
 
 def main(arguments: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--episodes", type=int, default=2000, help="for each row (default: 2000)")
+    parser.add_argument("--episodes", type=int, default=4000, help="for each row (default: 4000)")
     parser.add_argument("--seed", type=int, default=0, help="of the first episode (default: 0)")
     parser.add_argument("--details", action="store_true", help=f"also trace up to {DETAIL_EPISODES} episodes of 3 v 2")
     options = parser.parse_args(arguments)

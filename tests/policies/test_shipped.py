@@ -35,6 +35,19 @@ def test_keepers_beat_hand_coded(game, engine):
 
 
 @pytest.mark.parametrize(
+    ("team", "engine", "least"),
+    [
+        ("keepaway/moving", "planar", 75),
+        ("classic-keepaway/moving", "classic", 45),
+        ("classic-keepaway/moving-exact", "classic", 100),
+    ],
+)
+def test_keepers_that_move_keep_the_ball_by_passing_it(team, engine, least):
+    played = evaluate(team, engine=engine, episodes=60, game={"time_limit": 150})
+    assert played.score > least and played.mean("passes") > played.score / 8
+
+
+@pytest.mark.parametrize(
     ("team", "against", "least"),
     [
         *(

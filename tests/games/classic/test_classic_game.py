@@ -30,6 +30,7 @@ def film(game):
         (3, 2, 20, "hold", 2.98, 0.44),
         (3, 2, 20, "random", 5.60, 0.88),
         (3, 2, 20, "hand-coded", 15.64, 0.43),
+        (3, 2, 20, "homogeneous", 22.1, 0.47),
         (4, 3, 25, "random", 5.03, 0.87),
         (4, 3, 25, "hand-coded", 7.69, 0.48),
     ],
@@ -37,7 +38,7 @@ def film(game):
 def test_episodes_last_and_end_as_on_the_real_server(keepers, takers, size, policy, mean, taken):
     game = make_game(GAME, worlds=128, keepers=keepers, takers=takers, size=size)
     episodes = play(game, load_policy(f"classic-keepaway/{policy}"), range(2000))
-    assert np.mean([episode.duration_s for episode in episodes]) == approx(mean, rel=0.10)
+    assert np.mean([episode.duration_s for episode in episodes]) == approx(mean, rel=0.07)
     assert np.mean([episode.outcome == "taken" for episode in episodes]) == approx(taken, abs=0.12)
 
 
