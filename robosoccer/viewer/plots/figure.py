@@ -47,7 +47,11 @@ def plot_episodes(recording: Recording) -> Figure:
     count, lineup = len(recording.takes), recording.lineup
     columns, whole = math.ceil(math.sqrt(count)), lineup.arena.both_goals
     rows, side = math.ceil(count / columns), 6.5 if count == 1 else 5.5 if whole else 4.5
-    figure = Figure(figsize=(side * columns, side * rows + 0.9), layout="constrained")
+    heading = _wrapped(
+        "\n".join([f"{recording.policy} on {recording.engine}", *recording.notes()]), 10 * side * columns
+    )
+    height = (side + 0.3) * rows + 0.5 + 0.2 * len(heading.splitlines())  # inches; too few make the labels overlap
+    figure = Figure(figsize=(side * columns, height), layout="constrained")
     grid = figure.add_gridspec(rows * (1 + whole), columns, height_ratios=(5, 1)[: 1 + whole] * rows)
     for number, (episode, frames, _) in enumerate(recording.takes):
         row, column = divmod(number, columns)
@@ -58,8 +62,7 @@ def plot_episodes(recording: Recording) -> Figure:
             match.draw_match(axes, figure.add_subplot(grid[2 * row + 1, column]), lineup, frames)
         else:
             _draw_play(axes, lineup, frames)
-    heading = "\n".join([f"{recording.policy} on {recording.engine}", *recording.notes()])
-    figure.suptitle(_wrapped(heading, 10 * side * columns), size=11)
+    figure.suptitle(heading, size=11)
     sides = {role.colour: role.name for role in lineup.roles()}
     if whole:
         sides = {
