@@ -45,10 +45,8 @@ class BenchMARLTask(TaskClass):
         if max_steps is None:
             if not hasattr(settings, "time_limit"):
                 raise RobosoccerError(f"{settings.name} has no time_limit, so give max_steps")
-            max_steps = math.ceil(
-                settings.time_limit
-                * (1 / TICK if self._spec.arena.kind == "square" else game_entry(settings).render_fps)
-            )
+            irregular = self._spec.turn_based or hasattr(settings, "control")  # a step may be a single tick
+            max_steps = math.ceil(settings.time_limit * (1 / TICK if irregular else game_entry(settings).render_fps))
         self._max_steps, self._critic_state = max_steps, critic_state
 
     def get_env_fun(

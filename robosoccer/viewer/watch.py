@@ -97,7 +97,7 @@ def _check_fit(recording: Recording, viewing: Viewing) -> None:
     if viewing.beliefs is None:
         return
     if recording.game.get("senses") != "nao":
-        raise RobosoccerError("--beliefs needs a game of NAOs with --game.senses nao")
+        raise RobosoccerError("--beliefs needs --game.senses nao, in a game of NAOs")
     if viewing.beliefs >= recording.lineup.robots:
         raise RobosoccerError(f"--beliefs counts robots from 0, and there are only {recording.lineup.robots}")
 

@@ -46,7 +46,7 @@ def test_sides_and_shapes(game, options, sides):
     ("game", "options", "message"),
     [
         ("keepaway", {"side": "both"}, "has its players already"),
-        ("keepaway", {"side": "takers"}, "only a script can play them"),
+        ("keepaway", {"side": "takers"}, "unless game.control is all"),
         ("soccer", {"side": "both", "against": "soccer/idle"}, "has its players already"),
         ("soccer", {"seed": 1}, "unknown setting 'seed'"),
     ],

@@ -104,9 +104,11 @@ def test_a_learned_opponent_is_known_by_its_weights(tmp_path):
     assert (joint.differences(copy), joint.differences(other)) == ([], ["the opponent's weights"])
 
 
-def test_classic_keepaway_is_still_that_of_the_first_release():
+def test_classic_keepaway_is_no_longer_that_of_the_first_release():
     settings = game_settings({"name": "classic-keepaway", "size": 25})
-    assert provenance_of(settings, "classic").differences(first_release(settings, "classic")) == []
+    assert provenance_of(settings, "classic").differences(first_release(settings, "classic")) == [
+        "the classic simulator"
+    ]
 
 
 def test_the_first_release_never_had_todays_plugin(monkeypatch):

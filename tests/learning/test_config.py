@@ -27,7 +27,7 @@ def test_the_presets_are_the_promised_ones():
 def test_a_preset_is_what_its_name_says_and_survives_being_saved(name):
     config = load_config(name)
     assert config.game.name == name.partition("/")[0]
-    assert (config.team.wrapper == "joint") == ("joint" in name)
+    assert (config.team.wrapper == "joint") == ("joint" in name or "homogeneous-authors" in name)
     assert config.team.shared == ("heterogeneous" not in name)
     if config.learner.algorithm == "ppo":
         assert config.learner.critic == {"ippo": "own", "mappo": "central"}.get(
@@ -36,10 +36,10 @@ def test_a_preset_is_what_its_name_says_and_survives_being_saved(name):
     else:
         assert "ppo" not in name
         assert config.learner.discrete == ("dqn" in name or "keepaway" in name)
-        assert config.train.keep == ("last" if "paper" in name else "best")
+        assert config.train.keep == ("last" if name.endswith(("paper", "authors")) else "best")
     assert config.train.engine != "bullet"
     assert load_config(tomllib.loads(config.to_toml())) == config
-    if "paper" in name:
+    if name.endswith(("paper", "authors")):
         assert (config.team.features, config.train.n_step, config.explore.noise) == ("raw", 1, 0.0)
         assert config.train.reward_scale == (10 if "classic" in name else 1)  # cycles, or the reward as it is
         assert config.train.updates_per_decision == 1

@@ -145,5 +145,6 @@ def test_an_experiment_is_reported_continued_and_reused():
     for variant in ("shared", "hand-coded"):
         scores = pytest.approx([float(row["score"]) for row in then if row["variant"] == variant])
         *kept, _ = continued.values(variant, "classic")
-        assert kept == scores and list(reused.values(variant, "classic")) == scores
+        assert kept == scores and len(reused.values(variant, "classic")) == 2
+    assert set(contents("second/runs", "policy.safetensors").values()) == set(runs.values())
     assert len(rows("experiment/results.csv")) == 6

@@ -8,6 +8,7 @@ import pytest
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.engines.planar.calibration import stored_calibration
 from robosoccer.games import provenance
+from robosoccer.games.registry import game_settings
 from robosoccer.tuning.search import tune
 from robosoccer.tuning.study import read_study
 
@@ -75,8 +76,9 @@ def test_a_study_without_a_record_counts_as_the_first_releases(tiny, tmp_path, m
     (tmp_path / "study.json").write_text(json.dumps(first | {"version": 1}))
     (tmp_path / ".robosoccer").unlink()
     assert read_study(tmp_path).metric.name == "possession"
-    with monkeypatch.context() as patch, pytest.raises(RobosoccerError, match="the classic simulator changed"):
-        patch.setattr(provenance, "_probe", lambda *_: (1.0,))
+    with pytest.raises(RobosoccerError, match="the classic simulator changed"):
         tune(tiny, tmp_path, space=SPACE, trials=2)
+    then = provenance.first_release(game_settings({"name": "classic-keepaway"}), "classic")
+    monkeypatch.setattr(provenance, "_probe", lambda *_: then.simulator)
     assert tune(tiny, tmp_path, space=SPACE, trials=2).best_path == tmp_path / "best.toml"
     assert not (tmp_path / "trials-2.csv").exists()

@@ -41,7 +41,7 @@ def test_every_preset_has_a_default_space_of_usable_configs(preset):
     space = Space(default_space(base), base)
     assert space.size == math.inf
     assert space.propose([], 1, 10)
-    assert "paper" in preset or space.own_point(), "a study would never try the preset itself"
+    assert preset.endswith(("paper", "authors")) or space.own_point(), "a study would never try the preset itself"
 
 
 def test_a_users_algorithm_has_no_default_space(refused, tmp_path):

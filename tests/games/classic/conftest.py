@@ -4,6 +4,7 @@ import pytest
 from robosoccer.games.catalog import make_game
 from robosoccer.games.classic import cycle
 from robosoccer.games.classic.state import BALL, BELIEF, DISC
+from robosoccer.games.keepaway.choices import SCRIPTED
 
 
 @pytest.fixture
@@ -42,7 +43,7 @@ def stage(monkeypatch):
             state.scenes["velocity"][0, BALL] = ball_velocity
             state.beliefs[...] = 0
             state.players[...] = 0
-            state.players["blind_phase"] = -1
+            state.players["blind_phase"], state.players["move"] = -1, SCRIPTED
             cycle.look_around(state, 0)
 
         monkeypatch.setattr("robosoccer.games.classic.game.begin", begin)

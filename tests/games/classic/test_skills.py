@@ -8,6 +8,7 @@ from robosoccer.games.classic import interception, movement, positioning, skills
 from robosoccer.games.classic.dynamics import REACH, kick_acceleration, predicted
 from robosoccer.games.classic.interception import NO_PLAN
 from robosoccer.games.classic.state import MATCH, Body
+from robosoccer.games.keepaway.choices import Pass
 
 EAST = 1 + 0j
 
@@ -31,29 +32,29 @@ def test_a_runner_dashes_turns_or_brakes_by_how_far_it_must_turn():
 @pytest.mark.parametrize(("distance", "speed"), [(5.0, 1.54), (10.0, 1.85), (15.0, 2.09), (20.0, 2.52)])
 def test_a_pass_is_as_hard_as_its_length_needs(believed, distance, speed):
     me, ball = at(0), at(0.45, 0.1j)
-    command, struck = skills.pass_ball(me, ball, believed(-9), 0.45 + distance + 0j)
+    command, struck = skills.pass_ball(me, ball, believed(-9), 0.45 + distance + 0j, Pass.NORMAL.value)
     assert struck
     assert launch(me, ball, command) == approx(speed, abs=0.005)
 
 
 def test_an_awkward_ball_is_teed_up_unless_a_taker_is_close(believed):
     me, ball, target = at(0), at(-0.8), -0.8 + 15j  # the pass needs power 129
-    command, struck = skills.pass_ball(me, ball, believed(9), target)
+    command, struck = skills.pass_ball(me, ball, believed(9), target, Pass.NORMAL.value)
     assert not struck
     assert ball.position + launch(me, ball, command) == approx(0.497)
-    command, struck = skills.pass_ball(me, ball, believed(-2), target)
+    command, struck = skills.pass_ball(me, ball, believed(-2), target, Pass.NORMAL.value)
     assert struck and command.kick == 100
     assert np.angle(launch(me, ball, command)) == approx(math.pi / 2)
 
 
 def test_a_pass_too_long_for_any_kick_goes_at_full_power_from_a_good_stance(believed):
-    assert skills.pass_ball(at(0), at(0.5), believed(-9), 35 + 0j) == ((0, 0, 100, 0), True)
-    assert not skills.pass_ball(at(0), at(-0.9), believed(-9), 35 + 0j)[1]
+    assert skills.pass_ball(at(0), at(0.5), believed(-9), 35 + 0j, Pass.NORMAL.value) == ((0, 0, 100, 0), True)
+    assert not skills.pass_ball(at(0), at(-0.9), believed(-9), 35 + 0j, Pass.NORMAL.value)[1]
 
 
 def test_a_pass_is_not_left_to_land_on_the_passer(believed):
     me, ball = at(0, 0.4), at(-1, 0.5)
-    command, _ = skills.pass_ball(me, ball, believed(-9), 4 + 0j)
+    command, _ = skills.pass_ball(me, ball, believed(-9), 4 + 0j, Pass.NORMAL.value)
     assert ball.position + launch(me, ball, command) == approx(0.4 + 0.385)
 
 
