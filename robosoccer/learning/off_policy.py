@@ -96,7 +96,10 @@ class OffPolicy(Algorithm):
 
     def learn(self, rollouts: Sequence[Rollout], rate_share: float) -> Losses:
         ((wiring, transitions),), train, done = rollouts, self.setup.config.train, []
-        ended = len(set((transitions.agents[transitions.last] // wiring.agents).tolist()))
+        for_episodes = 0.0
+        if train.updates_per_episode:
+            ended = np.unique(transitions.agents[transitions.last] // wiring.agents)
+            for_episodes = len(ended) * train.updates_per_episode
         if train.n_step > 1:
             transitions = self._returns.join(transitions)
         scaled = transitions._replace(rewards=transitions.rewards * train.reward_scale)
@@ -112,7 +115,7 @@ class OffPolicy(Algorithm):
                     portion.inputs, portion.outputs, portion.rewards, portion.next_inputs, portion.terminal
                 )
                 done += self._update(model, len(portion.agents) * self._updates_per_transition)
-            done += self._update(model, ended * train.updates_per_episode)
+            done += self._update(model, for_episodes)
             # A young critic's gradients are wrong in one direction for long, so even the smallest steps add up to harm.
             if learner.updates < ramp and len(own.agents) and not wiring.choices:
                 learner.stay_near_loaded(own.inputs, _LAST_RADIUS * learner.updates / ramp)
