@@ -21,7 +21,7 @@ from robosoccer.core.plugins import load_plugin
 from robosoccer.core.settings import Settings
 from robosoccer.core.sources import source_hash
 from robosoccer.games.catalog import load_opponent, make_game
-from robosoccer.games.registry import GAMES, side_entry
+from robosoccer.games.registry import GAMES, everybody_decides, side_entry
 from robosoccer.games.settings import PLUGIN_KEYS, GameSettings, NaoGameSettings
 
 UNKNOWN = "unknown"  # 0.1.0 did not record its plugins
@@ -87,7 +87,7 @@ def provenance_of(settings: GameSettings, engine: str, plugins: Mapping[str, str
     opponent, name = load_opponent(settings) if settings.against else None, _probed_game(settings)
     script, weights = getattr(opponent, "name", ""), policy_hash(opponent)
     scripts = {script: _probe(name, engine, script)} if script and not weights else {}
-    if getattr(settings, "control", "") == "all":
+    if everybody_decides(settings):
         scripts["keepers that all decide"] = _probe(name, engine, moving=True)
     return Provenance(
         engine=engine,

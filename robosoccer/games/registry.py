@@ -90,6 +90,7 @@ _DEFENCE = SideEntry(
         "defence-lane": "robosoccer.policies.defence_styles:Lane",
         "defence-angle-marking": "robosoccer.policies.defence_styles:AngleMarking",
         "defence-diving": "robosoccer.policies.defence_styles:Diving",
+        "defence-erratic": "robosoccer.policies.defence_styles:Erratic",
         "defence-sweeping": "robosoccer.policies.defence_styles:Sweeping",
         "defence-varied": "robosoccer.policies.defence_styles:Varied",
     },
@@ -152,8 +153,13 @@ _OWN_GAME = GameEntry(NaoGameSettings, "", (SideEntry("players", "player", None)
 STANDING = "robosoccer.policies.scripts:Standing"  # plays its second side, if the task has one
 
 
+def everybody_decides(settings: GameSettings) -> bool:
+    """Whether this is a keepaway game in which the keepers without the ball decide too."""
+    return isinstance(settings, KeepawaySettings | ClassicKeepawaySettings) and settings.control == "all"
+
+
 def game_entry(settings: GameSettings) -> GameEntry:
-    return (_MOVING if getattr(settings, "control", "") == "all" else GAMES).get(settings.name, _OWN_GAME)
+    return (_MOVING if everybody_decides(settings) else GAMES).get(settings.name, _OWN_GAME)
 
 
 def side_index(settings: GameSettings) -> int:

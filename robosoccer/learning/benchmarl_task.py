@@ -15,7 +15,7 @@ from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.state import TICK
 from robosoccer.games.game import ENDINGS
 from robosoccer.games.play import Episode, score
-from robosoccer.games.registry import game_entry, side_entry
+from robosoccer.games.registry import everybody_decides, game_entry, side_entry
 from robosoccer.learning.torchrl_env import TorchRLEnv
 
 
@@ -45,7 +45,7 @@ class BenchMARLTask(TaskClass):
         if max_steps is None:
             if not hasattr(settings, "time_limit"):
                 raise RobosoccerError(f"{settings.name} has no time_limit, so give max_steps")
-            irregular = self._spec.turn_based or hasattr(settings, "control")  # a step may be a single tick
+            irregular = self._spec.turn_based or everybody_decides(settings)  # a step may be a single tick
             max_steps = math.ceil(settings.time_limit * (1 / TICK if irregular else game_entry(settings).render_fps))
         self._max_steps, self._critic_state = max_steps, critic_state
 

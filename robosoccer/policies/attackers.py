@@ -7,8 +7,7 @@ import numpy as np
 from robosoccer.behavior.defence import keeper_spot
 from robosoccer.core.arrays import Floats, Ints
 from robosoccer.core.errors import RobosoccerError
-from robosoccer.core.field import BALL_SLOWING
-from robosoccer.core.geometry import bearing, clip, cross, direction, dot, length, unit, wrap
+from robosoccer.core.geometry import bearing, clip, cross, direction, dot, length, stopping_place, unit, wrap
 from robosoccer.core.kernel import kernel
 from robosoccer.core.streams import Purpose, new_streams, roll, seed_streams
 from robosoccer.engines import gait
@@ -56,7 +55,7 @@ def _go_and_kick(
     action: Floats, position: complex, heading: float, ball: complex, velocity: complex, aim: float, tolerance: float
 ) -> None:
     """Get behind where the ball will stop, face along `aim`, and kick once within `tolerance` of it (both rad)."""
-    rest = _resting_place(ball, velocity)
+    rest = stopping_place(ball, velocity)
     around = wrap(bearing(rest - position) - aim)  # 0 when straight behind
     # The kick lines itself up from anywhere in its arc, so that is as far round as the robot needs to walk.
     still_round = math.copysign(max(abs(around) - _STEP_ROUND, min(abs(around), _OFF_LINE)), around)
@@ -66,11 +65,6 @@ def _go_and_kick(
     if abs(wrap(aim - heading)) < tolerance and can_kick((ball - position) * unit(-heading), length(velocity)):
         action[:] = 0.0
         action[WALK_SELECTOR], action[KICK_SELECTOR] = -1.0, 1.0
-
-
-@kernel
-def _resting_place(ball: complex, velocity: complex) -> complex:
-    return ball + velocity * length(velocity) / (2 * BALL_SLOWING)
 
 
 @kernel
@@ -100,7 +94,7 @@ def _attack(seen: Floats, taker: bool, passing: bool, goal_line: float, action: 
         in_path = position - 1j * path * cross(path, position - ball)
         _steer(action, position, heading, in_path, heading)
     elif nearer:
-        aim, width = _open_corner(_resting_place(ball, velocity), keeper_y, goal_line)
+        aim, width = _open_corner(stopping_place(ball, velocity), keeper_y, goal_line)
         _go_and_kick(action, position, heading, ball, velocity, aim, max(_SHOT_SHARE * width, _AIMED))
     elif not taker:  # face the pass, and drift slowly enough to be aimed at
         spot = complex(goal_line - _WAITING.real, math.copysign(_WAITING.imag, position.imag))

@@ -177,16 +177,27 @@ class Sweeping(StyledDefence):
     style = Style(keeper=Keeper.ANGLE, rush=1.3, defender=Defender.COVER, gap=0.3, pounce=0.6, waits=1.0)
 
 
-class Varied(StyledDefence):
-    """A style of its own in every episode, so that an attack has to read the defence rather than remember it."""
+class DrawnDefence(StyledDefence):
+    """Each episode's style is drawn between `style` and `high`. Whole numbers are rounded down."""
 
-    style = Style()
-    # Whole numbers are drawn by rounding down.
-    _LOW = Style(keeper=0.3, depth=0.2, foresight=0.0, defender=0.0, gap=0.1, pounce=0.4, waits=0.0, pace=0.5)
-    _HIGH = Style(keeper=2.15, depth=0.9, foresight=1.0, defender=3.0, gap=0.9, pounce=2.5, waits=1.7, pace=1.25)
+    high: Style
 
     def reset(self, worlds: Ints, seeds: Ints) -> None:
-        streams, rows, low = new_streams(len(seeds)), np.arange(len(seeds)), np.array(self._LOW)
+        streams, rows, low = new_streams(len(seeds)), np.arange(len(seeds)), np.array(self.style)
         seed_streams(streams, rows, seeds, Purpose.POLICY)
-        drawn = low + (self._HIGH - low) * roll(streams, rows, len(low))
+        drawn = low + (self.high - low) * roll(streams, rows, len(low))
         self._styles[worlds] = unstructured_to_structured(drawn, _STYLE)
+
+
+class Varied(DrawnDefence):
+    """An attack has to read this defence rather than remember it."""
+
+    style = Style(keeper=0.3, depth=0.2, foresight=0.0, defender=0.0, gap=0.1, pounce=0.4, waits=0.0, pace=0.5)
+    high = Style(keeper=2.15, depth=0.9, foresight=1.0, defender=3.0, gap=0.9, pounce=2.5, waits=1.7, pace=1.25)
+
+
+class Erratic(DrawnDefence):
+    """Its keeper dives in half of the episodes, and nothing tells which, so half of the best lone shots beat it."""
+
+    style = Style(keeper=Keeper.ANGLE, depth=Diving.style.depth)
+    high = style._replace(keeper=Keeper.SAVES + 1)

@@ -9,9 +9,10 @@ import numpy as np
 
 from robosoccer.core.arrays import Floats, Ints
 from robosoccer.core.errors import RobosoccerError
-from robosoccer.core.streams import Purpose, new_streams, roll, seed_streams
 from robosoccer.games.game import Actions, Game, Turn
 from robosoccer.games.keepaway.variables import Layout, layout
+from robosoccer.games.registry import everybody_decides
+from robosoccer.policies.chance import RandomChoices
 
 
 class Thresholds(NamedTuple):
@@ -37,7 +38,7 @@ def hand_coded_actions(variables: Floats, where: Layout, thresholds: Thresholds)
 
 
 def _require_keepaway(game: Game) -> None:
-    if not (game.spec.discrete and (game.spec.turn_based or getattr(game.settings, "control", "") == "all")):
+    if not (game.spec.discrete and (game.spec.turn_based or everybody_decides(game.settings))):
         raise RobosoccerError(f"scripted keepers play keepaway, not {game.settings.name}")
 
 
@@ -54,27 +55,10 @@ class HoldKeepers:
         return np.zeros(turn.deciding.shape, np.int64)
 
 
-class RandomKeepers:
-    """Any open action, all equally likely."""
-
+class RandomKeepers(RandomChoices):
     def join(self, game: Game) -> None:
         _require_keepaway(game)
-        self._choices = game.spec.action_size
-        self._streams = new_streams(game.worlds)
-
-    def reset(self, worlds: Ints, seeds: Ints) -> None:
-        seed_streams(self._streams, worlds, seeds, Purpose.POLICY)
-
-    def act(self, turn: Turn) -> Actions:
-        actions = np.zeros(turn.deciding.shape, np.int64)
-        worlds = np.flatnonzero(turn.deciding.any(axis=1))
-        if turn.mask is None:
-            actions[worlds] = roll(self._streams, worlds, 1) * self._choices
-        else:
-            counted = turn.mask[worlds].cumsum(axis=2)
-            drawn = roll(self._streams, worlds, counted.shape[1]) * counted[..., -1]
-            actions[worlds] = (counted > drawn[..., None]).argmax(axis=2)
-        return actions
+        super().join(game)
 
 
 class HandCodedKeepers:

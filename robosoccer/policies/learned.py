@@ -13,7 +13,7 @@ from robosoccer.core.records import VERSIONS
 from robosoccer.core.settings import Settings, checked
 from robosoccer.games.features import Features
 from robosoccer.games.game import Actions, Game, Turn
-from robosoccer.games.registry import changed_settings, game_entry, game_settings, require_same_side
+from robosoccer.games.registry import changed_settings, everybody_decides, game_entry, game_settings, require_same_side
 from robosoccer.games.settings import GameSettings, without_plugins
 from robosoccer.policies.acting import greedy
 from robosoccer.policies.forward import layout_of
@@ -60,7 +60,8 @@ class LearnedPolicy:
 
     def join(self, game: Game) -> None:
         require_same_side(self.name, self.game, game.settings)
-        if (own := getattr(self.game, "control", "")) != getattr(game.settings, "control", ""):
+        if everybody_decides(self.game) != everybody_decides(game.settings):
+            own = "all" if everybody_decides(self.game) else "holder"
             raise RobosoccerError(f"{self.name} plays only with --game.control {own}, and against teams that do too")
         wiring, spec = self.wiring, game.spec
         if self.weights.encoders:  # sets are of any size

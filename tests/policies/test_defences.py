@@ -30,6 +30,15 @@ def test_none_comes_near_the_ball_before_the_kick(defence, settings):
         assert distances.min() > FREE_KICK_DISTANCE - 0.1
 
 
+def test_the_erratic_keeper_stops_half_of_the_lone_shots_that_beat_one_that_never_dives():
+    options = {"engine": "planar", "episodes": 400, "game": {"defender": False}}
+    steady, erratic = (
+        robosoccer.evaluate("free-kick/versatile", against=f"free-kick/defence-{name}", **options)
+        for name in ("angle", "erratic")
+    )
+    assert steady.score > 0.9 and 0.4 < erratic.score < 0.65
+
+
 def test_the_varied_defence_follows_from_the_seed():
     options = {"against": "free-kick/defence-varied", "engine": "planar"}
     many = robosoccer.evaluate("free-kick/scripted", episodes=30, **options).episodes

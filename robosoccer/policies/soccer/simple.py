@@ -5,9 +5,9 @@ import numpy as np
 from robosoccer.core.arrays import Bools, Floats, Ints
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.leaf import leaf
-from robosoccer.core.streams import Purpose, new_streams, seed_streams, uniform
 from robosoccer.games.game import Actions, Game, Turn
 from robosoccer.games.soccer.layout import OTHER_SIZE, OWN_SIZE, SKILLS, Own, Skill
+from robosoccer.policies.chance import RandomChoices
 
 
 class SoccerTeam:
@@ -36,35 +36,10 @@ class Idle(SoccerTeam):
         return watching(turn)
 
 
-@leaf
-def _draw(actions: Ints, mask: Bools, deciding: Bools, streams: Ints) -> None:
-    for world in range(len(deciding)):
-        for player in range(deciding.shape[1] if deciding[world, 0] else 0):
-            count = 0
-            for skill in range(mask.shape[2]):
-                count += mask[world, player, skill]
-            left = int(uniform(streams, world, 0.0, count))
-            for skill in range(mask.shape[2]):
-                left -= mask[world, player, skill]
-                if left < 0:
-                    actions[world, player] = skill
-                    break
-
-
-class Random(SoccerTeam):
-    """Any open skill, all equally likely."""
-
+class Random(RandomChoices, SoccerTeam):
     def join(self, game: Game) -> None:
+        SoccerTeam.join(self, game)
         super().join(game)
-        self._streams = new_streams(game.worlds)
-
-    def reset(self, worlds: Ints, seeds: Ints) -> None:
-        seed_streams(self._streams, worlds, seeds, Purpose.POLICY)
-
-    def act(self, turn: Turn) -> Actions:
-        actions = watching(turn)
-        _draw(actions, mask_of(turn), turn.deciding, self._streams)
-        return actions
 
 
 @leaf
