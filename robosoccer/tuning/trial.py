@@ -109,6 +109,11 @@ def run_final(config: Config, folder: Path, tune: TuneSettings, index: int) -> t
 
 
 def _score(run: Run, config: Config, tune: TuneSettings, seed: int) -> tuple[float, float]:
+    """Against the opponents that validate it, or a team that meets a pool would be tuned for only one of them."""
     engine = tune.engine or config.train.validation_engine or config.train.engine
-    found = evaluate(run.policy_path, engine=engine, episodes=tune.episodes, seed=seed, game=config.game, workers=1)
-    return found.score, found.capped
+    games = [config.game.model_copy(update={"against": name}) for name in config.train.validation_against]
+    found = [
+        evaluate(run.policy_path, engine=engine, episodes=tune.episodes, seed=seed, game=game, workers=1)
+        for game in games or [config.game]
+    ]
+    return fmean(one.score for one in found), fmean(one.capped for one in found)

@@ -1,5 +1,9 @@
+import pytest
+
+from robosoccer import evaluate
+from robosoccer.learning.config import load_config
 from robosoccer.tuning.study import TuneSettings
-from robosoccer.tuning.trial import Pruning
+from robosoccer.tuning.trial import FINAL_SEEDS, Pruning, run_final
 
 TUNE = TuneSettings(prune_trials=3)
 COMPLETE = [{10: 0.1, 40: 0.5}, {11: 0.2, 41: 0.6}, {10: 0.3, 40: 0.9}]  # none validated at the percents below
@@ -39,3 +43,12 @@ def test_a_second_seed_is_spared_while_it_rises_although_it_lowers_the_mean():
         pruning = Pruning(COMPLETE, TuneSettings(prune_trials=3, seeds=2))
         pruning.hopeless(0, 1.0, 0.7)
         assert any(pruning.hopeless(1, tenth / 10, score) for tenth, score in enumerate(scores, 1)) == stops
+
+
+def test_a_team_that_meets_a_pool_is_scored_against_all_that_validate_it(tmp_path):
+    attacks = ["free-kick/scripted", "free-kick/shoot"]
+    small = {"train.steps": 500, "train.worlds": 8, "train.validation_episodes": 2, "learner.layers": [8]}
+    config = load_config("free-kick/defence", small | {"train.validation_against": attacks})
+    found, _ = run_final(config, tmp_path, TuneSettings(episodes=40), 0)
+    each = [evaluate(tmp_path, engine="planar", episodes=40, seed=FINAL_SEEDS, against=one).score for one in attacks]
+    assert each[0] != each[1] and found == pytest.approx(sum(each) / 2)
