@@ -162,11 +162,12 @@ def tables(record: ExperimentRecord, summary: list[Row], comparisons: list[Row],
         "Paper": paper,
     }
     coordination = {names[name]: with_p(name, beside(field(name, ".2f"), span(f"{name}_"))) for name in COORDINATION}
+    passing = [row for row in summary if "passes_per_goal" in row and row["scoring"] == summary[0]["scoring"]]
     further: Columns = {"Further test": field("claim"), "Measure": lambda row: names[row["measure"]]}
     further |= {"Difference": difference, "Test": field("test"), "p": lambda row: p_text(row["p"])}
     return [
         markdown(summary, scores),
-        markdown([row for row in summary if "receiver_gap_m" in row], {"Variant": field("variant")} | coordination),
+        markdown(passing, {"Variant": field("variant")} | coordination),
         markdown([row for row in claims if not row["claim"].endswith("against the paper")], further),
     ]
 
