@@ -44,6 +44,7 @@ FIRST_RELEASE = "the simulator of robosoccer 0.1.0"  # whose tables do not say w
 _DEEP = ["13-30-100-50-3", "13-100-200-50-3", "13-200-100-50-3", "13-400-200-100-50-25-3"]
 _SHALLOW = ["13-200-50-3", "13-200-30-3"]
 CONTRASTS = {
+    "free-kick/strong-defence": {"MAPPO against joint": ("score", ["MAPPO"], ["joint"])},
     "classic-keepaway/minibatch": {
         **{f"batch {2 * n} against {n}": ("early_score", [f"batch {2 * n}"], [f"batch {n}"]) for n in (4, 8, 16)},
         "batch 128 against 64": ("score", ["batch 128"], ["batch 64"]),
