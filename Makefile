@@ -13,7 +13,7 @@ demo: .venv/installed
 	$(BIN)/robosoccer watch $(DEMO) --episodes 2 --video $(DEMO)/demo.mp4
 
 free-kick-paper: GAME := free-kick
-free-kick-paper: EXPERIMENTS := teams no-defender paper-settings
+free-kick-paper: EXPERIMENTS := teams strong-defence no-defender paper-episodes
 keepaway-paper: GAME := classic-keepaway
 keepaway-paper: EXPERIMENTS := teams authors readings benchmark tuned field-size minibatch optimizers freezing architecture \
 	meta-state replay

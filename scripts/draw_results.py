@@ -75,6 +75,8 @@ def collect(folder: Path, docs: Path) -> None:
     experiment = read_experiment(folder)
     if notes := [f"{name}: {note}" for name, note in experiment.notes.items() if note]:
         raise SystemExit(f"{folder} holds unlike results. {notes[0]}")
+    if any(row.get("score") is None and row["status"] != "diverged" for row in run_rows(experiment)):
+        raise SystemExit(f"{folder} has runs that are not yet scored")
     command = experiment.record.command
     place = docs / "results" / shlex.split(command)[2]
     place.mkdir(parents=True, exist_ok=True)
