@@ -39,7 +39,7 @@ REFERENCES = [
     Reference(3, 2, 20, "hold", 2.98, 1.00, 501, 44, "2.9 ± 1.0"),
     Reference(3, 2, 20, "random", 5.60, 1.92, 500, 88, "5.3 ± 1.8"),
     Reference(3, 2, 20, "hand-coded", 15.64, 11.07, 781, 43, "13.3 ± 8.3"),
-    Reference(3, 2, 20, "homogeneous", 22.10, 17.6, 612, 47, "-"),  # the SD is worked out from the standard error
+    Reference(3, 2, 20, "reference", 22.10, 17.6, 612, 47, "-"),  # the SD is worked out from the standard error
     Reference(4, 3, 25, "random", 5.03, 1.54, 200, 87, "-"),
     Reference(4, 3, 25, "hand-coded", 7.69, 4.54, 200, 48, "-"),
 ]

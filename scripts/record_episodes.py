@@ -25,7 +25,7 @@ CASES = [
     ("keepaway/homogeneous", "planar", 4, {}),
     ("keepaway/hand-coded", "bullet", 2, {"time_limit": 8.0}),
     ("classic-keepaway/hand-coded", "classic", 6, {}),
-    ("classic-keepaway/homogeneous", "classic", 4, {}),
+    ("classic-keepaway/reference", "classic", 4, {}),
     ("classic-keepaway/random", "classic", 6, {"keepers": 4, "takers": 3, "size": 25.0}),
 ]
 

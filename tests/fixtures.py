@@ -92,7 +92,8 @@ def tiny():
     return {
         "preset": "classic-keepaway/homogeneous",
         "learner": {"layers": [8], "batch": 16, "memory": 500},
-        "train": {"steps": 600, "worlds": 16, "validate_every": 150, "validation_episodes": 8},
+        "train": {"steps": 600, "worlds": 16, "validate_every": 150, "validation_episodes": 8}
+        | {"updates_per_decision": 0.125, "keep": "best"},
     }
 
 

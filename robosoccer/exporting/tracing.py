@@ -138,6 +138,7 @@ def _cells(shape: Any, dtype: Any) -> _Cells:
 
 _MATH = {
     "sqrt": _lifted(math.sqrt, ndonnx.sqrt),
+    "log": _lifted(math.log, ndonnx.log),
     "sin": _lifted(math.sin, ndonnx.sin),
     "cos": _lifted(math.cos, lambda angle: ndonnx.sin(angle + math.pi / 2)),  # onnxruntime's is float32 only
 }

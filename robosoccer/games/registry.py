@@ -54,7 +54,10 @@ _KEEPERS = SideEntry(
         "hand-coded": "robosoccer.policies.keepers:HandCodedKeepers",
     },
     default="hand-coded",
-    features={"scaled": "robosoccer.games.keepaway.features:SCALED"},
+    features={
+        "scaled": "robosoccer.games.keepaway.features:SCALED",
+        "centred": "robosoccer.games.keepaway.features:CENTRED",
+    },
 )
 _TAKERS = SideEntry(
     name="takers",

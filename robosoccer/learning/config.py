@@ -138,6 +138,8 @@ def _layered(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str,
             table["learner"] = {key: value for key, value in table["learner"].items() if key not in obsolete}
             if now.discrete and not was.discrete:
                 table["explore"].pop("noise", None)
+            if was.discrete and not now.discrete:
+                table["explore"] = {key: value for key, value in table["explore"].items() if "temperature" not in key}
         else:
             table["learner"], table["explore"] = {}, {}
             table["train"] = {key: value for key, value in train.items() if key not in _REPLAY_KEYS}
@@ -181,6 +183,8 @@ def _check_learner(config: Config) -> None:
             raise RobosoccerError(f"{game.name} has discrete actions, so it needs dqn or ppo, not {learner.algorithm}")
         if learner.discrete and config.explore.noise:
             raise RobosoccerError(f"explore.noise is for continuous actions; {learner.algorithm} explores by epsilon")
+        if not learner.discrete and (config.explore.temperature or config.explore.final_temperature):
+            raise RobosoccerError(f"explore.temperature is for dqn; {learner.algorithm} explores by noise and epsilon")
         if train.groups > 1 or config.pool.mirror_groups or config.pool.past_versions or len(config.pool.variants) > 1:
             raise RobosoccerError(f"{learner.algorithm} plays one group in one game; groups and self-play need ppo")
     if isinstance(learner, PPOSettings):

@@ -59,8 +59,10 @@ def _adopted(init: LearnedPolicy, wiring: Wiring) -> Wiring:
     """The wiring that `init`'s networks expect, if the team can take them over. A shared one can start several."""
     theirs, team = init.wiring, wiring.team
     kinds = ("ddpg, td3 or sac, or ppo without macros", "dqn, or ppo with macros")
+    # Where players take turns, a joint network without history gets and gives what a shared one does.
+    either_wrapper = wiring.turn_based and team.meta_state == 1
     for setting, stored, asked in (
-        ("team.wrapper", theirs.team.wrapper, team.wrapper),
+        ("team.wrapper", team.wrapper if either_wrapper else theirs.team.wrapper, team.wrapper),
         ("team.features", theirs.team.features, team.features),
         ("team.meta_state", theirs.team.meta_state, team.meta_state),
     ):

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from robosoccer.core.arrays import Floats, Ints
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.games.game import MAX_SEED
 from robosoccer.learning.algorithm import (
@@ -31,11 +32,18 @@ _SETTLING = 0.04  # of `learner.ramp`
 _LAST_RADIUS = 0.6  # how far actions in [-1, 1] may be from the first policy's at the end of `learner.ramp`
 
 
-def epsilon_after(settings: ExploreSettings, episodes: float) -> float:
-    if not settings.anneal_episodes:
-        return settings.epsilon
-    done = min(max(episodes, 0) / settings.anneal_episodes, 1.0)
-    return (1.0 - done) * settings.epsilon + done * settings.final_epsilon
+def annealed(settings: ExploreSettings, episodes: float) -> tuple[float, float]:
+    """Epsilon and the temperature after this many `episodes`."""
+    done = min(max(episodes, 0) / settings.anneal_episodes, 1.0) if settings.anneal_episodes else 0.0
+    return (
+        (1.0 - done) * settings.epsilon + done * settings.final_epsilon,
+        (1.0 - done) * settings.temperature + done * settings.final_temperature,
+    )
+
+
+def softly_chosen(values: Floats, temperature: float, rng: np.random.Generator) -> Ints:
+    """[n] choices, drawn from the softmax of `values` [n, choices] over `temperature`."""
+    return (values + rng.gumbel(0.0, temperature, values.shape)).argmax(axis=1)
 
 
 def explored(greedy: Outputs, wiring: Wiring, epsilon: float, noise: float, rng: np.random.Generator) -> Outputs:
@@ -73,9 +81,12 @@ class OffPolicy(Algorithm):
         self._warmup_episodes = min(config.explore.warmup_episodes, most)
         self._warm = self._fine_tuning = False
 
+    def _annealed(self) -> tuple[float, float]:
+        return annealed(self.setup.config.explore, self.setup.counters.episodes - self._warmup_episodes)
+
     @property
     def epsilon(self) -> float:
-        return epsilon_after(self.setup.config.explore, self.setup.counters.episodes - self._warmup_episodes)
+        return self._annealed()[0]
 
     def _warmed_up(self) -> bool:
         """A warm-up takes a tenth of the budget at most."""
@@ -85,14 +96,16 @@ class OffPolicy(Algorithm):
         return counters.steps >= config.explore.warmup and counters.episodes >= self._warmup_episodes
 
     def act(self, decisions: Decisions) -> Outputs:
-        wiring = self.setup.wiring
+        wiring, rng, (epsilon, temperature) = self.setup.wiring, decisions.rng, self._annealed()
         outputs = wiring.blank_outputs(len(decisions.agents))
         for learner, rows in zip(self.learners, wiring.by_model(decisions.agents), strict=True):
             if len(inputs := decisions.inputs[rows]):
-                outputs[rows] = learner.act(inputs)
+                outputs[rows] = (
+                    softly_chosen(learner.values(inputs), temperature, rng) if temperature else learner.act(inputs)
+                )
         self._warm = self._warmed_up()
-        epsilon = self.epsilon if self._warm or self._fine_tuning else 1.0
-        return explored(outputs, wiring, epsilon, self.setup.config.explore.noise, decisions.rng)
+        epsilon = epsilon if self._warm or self._fine_tuning else 1.0
+        return explored(outputs, wiring, epsilon, self.setup.config.explore.noise, rng)
 
     def learn(self, rollouts: Sequence[Rollout], rate_share: float) -> Losses:
         ((wiring, transitions),), train, done = rollouts, self.setup.config.train, []

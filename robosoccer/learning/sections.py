@@ -39,8 +39,12 @@ class ExploreSettings(Settings):
     """Chance that a robot takes a uniformly random action, drawn for each robot at each decision."""
     final_epsilon: _Share = 0.01
     """Where epsilon ends up, if `anneal_episodes` is set."""
+    temperature: float = Field(0.0, ge=0.0, le=1e6)
+    """DQN draws actions with odds of exp(Q / temperature), so it mostly tries those that it thinks nearly as good."""
+    final_temperature: float = Field(0.0, ge=0.0, le=1e6)
+    """Where the temperature ends up, if `anneal_episodes` is set."""
     anneal_episodes: _Count = 0
-    """Episodes over which epsilon moves in a straight line to `final_epsilon`; 0 keeps it constant."""
+    """Episodes over which epsilon and the temperature move in a straight line to their final values; 0 keeps them."""
     noise: float = Field(0.0, ge=0.0, le=2.0)
     """Standard deviation of Gaussian noise on continuous actions, whose range is -1 to 1."""
     warmup: _Count = 0

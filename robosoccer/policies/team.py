@@ -16,7 +16,7 @@ class TeamSettings(Settings):
     shared: bool = True
     """Whether independent players share one model and memory (homogeneous), or have one each (heterogeneous)."""
     features: Annotated[str, AfterValidator(str.lower)] = "raw"
-    """What the network sees: the observation itself, `egocentric` (free kick), `scaled` (keepaway) or `mirrored`."""
+    """What the network sees: `raw`, `egocentric` (free kick), `scaled` or `centred` (keepaway), or `mirrored`."""
     meta_state: int = Field(1, ge=1, le=32)
     """How many of a learner's latest observations are stacked into one input."""
 

@@ -43,7 +43,7 @@ class Wiring(Settings):
     macros: tuple[tuple[Annotated[float, Field(ge=-1.0, le=1.0)], ...], ...] = ()
     """The continuous actions that a network picks from; empty if it gives the game's own kind of action."""
     field_size: float = Field(1.0, gt=0.0)
-    """m; what `scaled` features divide distances by, also on a field of another size."""
+    """m; what keepaway's features divide distances by, also on a field of another size."""
 
     @model_validator(mode="after")
     def _parts_fit(self) -> Self:

@@ -91,7 +91,7 @@ def read_space(source: str | Path | Mapping[str, Any]) -> dict[str, Any]:
 def default_space(config: Config) -> dict[str, Any]:
     if (name := {"td3": "ddpg"}.get(config.learner.algorithm, config.learner.algorithm)) not in space_names():
         raise RobosoccerError(f"{name} has no default search space; give --space FILE.toml or a [search] table")
-    return read_space(name)
+    return read_space("dqn-soft" if config.explore.temperature else name)
 
 
 class Space:

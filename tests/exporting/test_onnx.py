@@ -71,6 +71,7 @@ def test_a_shipped_policy_and_its_graph_act_alike(tmp_path, name):
         ({"name": "free-kick", "side": "defence"}, {"features": "egocentric", "shared": False, "meta_state": 3}, False),
         ({"name": "classic-keepaway"}, {"wrapper": "joint", "meta_state": 2}, True),
         ({"name": "classic-keepaway"}, {"features": "scaled", "shared": False, "meta_state": 2}, True),
+        ({"name": "classic-keepaway", "keepers": 4, "takers": 3}, {"features": "centred"}, True),
         ({"name": "soccer", "starts": "random"}, {"wrapper": "joint", "features": "mirrored"}, True),
     ],
 )

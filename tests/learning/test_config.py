@@ -23,11 +23,14 @@ def test_the_presets_are_the_promised_ones():
     assert set(preset_names()) >= {f"{game}/{name}" for game, names in promised.items() for name in names.split()}
 
 
+TEAM_TRANSITIONS = ("classic-keepaway/homogeneous", "classic-keepaway/homogeneous-authors")
+
+
 @pytest.mark.parametrize("name", preset_names())
 def test_a_preset_is_what_its_name_says_and_survives_being_saved(name):
     config = load_config(name)
     assert config.game.name == name.partition("/")[0]
-    assert (config.team.wrapper == "joint") == ("joint" in name or "homogeneous-authors" in name)
+    assert (config.team.wrapper == "joint") == ("joint" in name or name in TEAM_TRANSITIONS)
     assert config.team.shared == ("heterogeneous" not in name)
     if config.learner.algorithm == "ppo":
         assert config.learner.critic == {"ippo": "own", "mappo": "central"}.get(
@@ -36,7 +39,7 @@ def test_a_preset_is_what_its_name_says_and_survives_being_saved(name):
     else:
         assert "ppo" not in name
         assert config.learner.discrete == ("dqn" in name or "keepaway" in name)
-        assert config.train.keep == ("last" if name.endswith(("paper", "authors")) else "best")
+        assert config.train.keep == ("last" if "paper" in name or "classic" in name else "best")
     assert config.train.engine != "bullet"
     assert load_config(tomllib.loads(config.to_toml())) == config
     if name.endswith(("paper", "authors")):
@@ -67,6 +70,7 @@ def test_a_preset_is_what_its_name_says_and_survives_being_saved(name):
         ({"game.name": "keepaway", "team.features": "raw"}, "needs dqn or ppo, not ddpg"),
         ({"train.groups": 2}, "groups and self-play need ppo"),
         ({"train.threads": 2}, "this run has one group"),
+        ({"explore.temperature": 0.1}, "explore.temperature is for dqn"),
         ({"learner.algorithm": "ppo", "explore.noise": 0.1}, "explore.noise is for learners with a replay memory"),
         ({"learner.algorithm": "ppo", "train.n_step": 3}, "train.n_step is for learners with a replay memory"),
         ({"learner.algorithm": "ppo", "learner.tau": 0.1}, "learner.tau is not a setting of ppo"),

@@ -220,7 +220,7 @@ def test_init_starts_from_the_policy_and_resumes_without_it(tmp_path, monkeypatc
     first = train(tiny("classic-keepaway/homogeneous"), tmp_path / "first")
     config = tiny("classic-keepaway/heterogeneous", train={"seed": 5})
     whole = train(config, tmp_path / "whole", init=first.folder)
-    assert (whole.rows[0].steps, whole.rows[0].validation_score) == (0, max(row.validation_score for row in first.rows))
+    assert (whole.rows[0].steps, whole.rows[0].validation_score) == (0, first.rows[-1].validation_score)
     during_step(monkeypatch, 3, ctrl_c)
     with pytest.raises(KeyboardInterrupt):
         train(config, tmp_path / "broken", init=first.folder)

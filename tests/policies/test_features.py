@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 
 from robosoccer.games.catalog import make_game
+from robosoccer.games.classic.perception import VIEW_PERIOD
 from robosoccer.games.free_kick.features import egocentric
 from robosoccer.games.free_kick.macros import can_kick
+from robosoccer.games.keepaway.variables import layout
 from robosoccer.policies.team import TeamSettings
 from robosoccer.policies.wiring import Agents, wire
 
@@ -90,3 +92,28 @@ def test_scaled_keepaway_variables_are_shares_of_the_field_and_of_a_half_turn():
     scaled = agents.observe(turn, agents.deciding(turn))
     assert len(scaled)
     np.testing.assert_allclose(scaled * ([25] * 16 + [180] * 3), turn.observation[turn.deciding], rtol=1e-6)
+
+
+@pytest.mark.parametrize(("keepers", "takers"), [(3, 2), (4, 3), (2, 4)])
+def test_centred_keepaway_variables_are_as_the_policy_format_says(keepers, takers):
+    game = make_game("classic-keepaway", worlds=200, keepers=keepers, takers=takers, size=16)
+    agents = Agents(wire(game, TeamSettings(features="centred"), discrete=True), game)
+    turn = game.reset(np.arange(200), np.arange(200))
+    found, groups = agents.observe(turn, agents.deciding(turn)), layout(keepers, takers)
+    distances, angles = np.split(turn.observation[turn.deciding], [groups.passing_angles.start], axis=1)
+    near = np.hstack([distances[:, groups.holder_to_takers], distances[:, groups.teammate_clearances]])
+    expected = [distances / 4 - 1.4, angles / 60 - 0.6, 0.75 * np.log(np.hstack([near / 4, angles / 60]) + 0.06)]
+    np.testing.assert_allclose(found[:, :-1], np.hstack(expected), atol=1e-5)
+
+
+def test_the_last_centred_feature_tells_a_view_from_a_blind_cycle():
+    game = make_game("classic-keepaway", worlds=1000)
+    agents = Agents(wire(game, TeamSettings(features="centred"), discrete=True), game)
+    turn = game.reset(np.arange(1000), np.arange(1000))
+    for _ in range(3):
+        turn = game.step(np.ones((1000, 3), np.int64))
+    flags = agents.observe(turn, agents.deciding(turn))[:, -1]
+    blind = (game.state.matches["cycle"][:, None] % VIEW_PERIOD == game.state.players["blind_phase"][:, :3])[
+        turn.deciding
+    ]
+    assert np.mean(flags[~blind] == 0.5) > 0.99 and np.mean(flags[blind] == -0.5) > 0.95

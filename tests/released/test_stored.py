@@ -2,6 +2,7 @@
 
 import csv
 import json
+import tomllib
 from pathlib import Path
 
 import numpy as np
@@ -96,12 +97,8 @@ def test_a_recording_is_replayed_whole(name):
             np.testing.assert_array_equal(now[key], then[key])
 
 
-KEEPERS = {
-    "preset": "classic-keepaway/homogeneous",
-    "learner": {"layers": [8], "batch": 16, "memory": 300},
-    "explore": {"warmup": 100},
-    "train": {"steps": 600, "worlds": 8, "validate_every": 200, "validation_episodes": 5, "test_episodes": 5},
-}
+# As the changelog says: the preset has changed, so a study or an experiment goes on with the config of one of its runs.
+KEEPERS = tomllib.loads((Path(__file__).parent / "stored/experiment/runs/shared/seed-0/config.toml").read_text())
 SPACE = {"learner.rate": {"low": 1e-4, "high": 1e-2, "log": True}}
 SMALL = {"tune.episodes": 5, "tune.finalists": 1, "tune.final_seeds": 1}
 

@@ -53,6 +53,10 @@ def test_an_experiment_reaches_the_page_with_its_command(script, tmp_path):
     assert f"| homogeneous | 2 | {sum(experiment.values('homogeneous', 'classic')) / 2:.2f} (" in page
     assert "| 19.6 ± 1.1 (ours " in page and list(tmp_path.rglob("figure.png"))
 
+    next((tmp_path / "teams").rglob("score-*.json")).unlink()
+    with pytest.raises(SystemExit, match="not yet scored"):
+        script["collect"](tmp_path / "teams", tmp_path)
+
 
 @pytest.mark.parametrize(("target", "game"), [("free-kick-paper", "free-kick"), ("keepaway-paper", "classic-keepaway")])
 def test_one_command_runs_every_experiment_of_a_paper(script, tmp_path, target, game):

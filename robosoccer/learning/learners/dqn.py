@@ -32,13 +32,17 @@ def _optimizer_arguments(settings: DQNSettings) -> dict[str, Any]:
     return {"optimizer_class": PaperRMSProp, "optimizer_kwargs": options}
 
 
-def _draw_first_weights(linears: list[nn.Linear], glorot: bool) -> None:
+def _draw_first_weights(linears: list[nn.Linear], settings: DQNSettings) -> None:
+    glorot = settings.first_weights == "glorot"
     for linear in linears:
         if glorot and linear is not linears[-1]:
             nn.init.xavier_uniform_(linear.weight)
         else:
             nn.init.kaiming_uniform_(linear.weight, nonlinearity="relu")
         nn.init.constant_(linear.bias, 0.1 if glorot and linear is linears[-1] else 0.0)
+    if settings.first_value:
+        nn.init.zeros_(linears[-1].weight)
+        nn.init.constant_(linears[-1].bias, settings.first_value)
 
 
 class CompiledDQN(DQN):
@@ -55,7 +59,7 @@ class CompiledDQN(DQN):
             **model_arguments(settings, observation_size, action_size),
         )
         set_up(self, settings.prioritized)
-        _draw_first_weights(linear_layers(self.q_net), settings.first_weights == "glorot")
+        _draw_first_weights(linear_layers(self.q_net), settings)
         self.q_net_target.load_state_dict(self.q_net.state_dict())
         self.settings = settings
         self.networks = (share(linear_layers(self.q_net), linear_layers(self.q_net_target), self.policy.optimizer),)

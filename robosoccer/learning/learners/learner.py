@@ -46,16 +46,18 @@ class Learner:
     def updates(self) -> int:
         return self.model._n_updates
 
-    def act(self, inputs: Floats) -> Floats | Ints:
-        """Greedy actions for `inputs` [n, observation_size]: float32 [n, action_size] in [-1, 1], or choices [n]."""
+    def values(self, inputs: Floats) -> Floats:
+        """DQN's Q values [n, action_size] for `inputs` [n, observation_size]; an actor's outputs before their tanh."""
         if inputs.shape[1:] != (self._observation_size,):
             raise ValueError(f"inputs must have the shape [n, {self._observation_size}], not {list(inputs.shape)}")
-        return self._greedy(self._acting.weights, inputs)
+        return self._outputs(self._acting.weights, inputs)
 
-    def _greedy(self, weights: Floats, inputs: Floats) -> Floats | Ints:
-        network = self._acting
-        outputs = predict(network.layers, weights, network.units, np.ascontiguousarray(inputs, np.float32))
-        return outputs.argmax(axis=1) if self._discrete else np.tanh(outputs)
+    def act(self, inputs: Floats) -> Floats | Ints:
+        """Greedy actions for `inputs` [n, observation_size]: float32 [n, action_size] in [-1, 1], or choices [n]."""
+        return self.values(inputs).argmax(axis=1) if self._discrete else np.tanh(self.values(inputs))
+
+    def _outputs(self, weights: Floats, inputs: Floats) -> Floats:
+        return predict(self._acting.layers, weights, self._acting.units, np.ascontiguousarray(inputs, np.float32))
 
     def remember(
         self, inputs: Floats, actions: Floats | Ints, rewards: Floats, next_inputs: Floats, terminal: Bools
@@ -102,7 +104,7 @@ class Learner:
     def stay_near_loaded(self, inputs: Floats, radius: float) -> None:
         """Draw an actor back to the loaded one, until their actions on `inputs` differ by about `radius` (RMS)."""
         weights, loaded = self._acting.weights, self._loaded
-        distance = math.sqrt(np.mean((self._greedy(weights, inputs) - self._greedy(loaded, inputs)) ** 2))
+        distance = math.sqrt(np.mean((self.act(inputs) - np.tanh(self._outputs(loaded, inputs))) ** 2))
         if distance > radius:
             weights[:] = loaded + (weights - loaded) * (radius / distance)
 

@@ -110,6 +110,8 @@ class DQNSettings(LearnerSettings):
     """What is taken of their squared errors."""
     first_weights: Literal["he", "glorot"] = "he"
     """`he`: He uniform, biases 0. `glorot`: Glorot uniform in the hidden layers, and output biases of 0.1."""
+    first_value: float = Field(0.0, ge=-1e9, le=1e9)
+    """If not 0, every Q value starts at this, so that no random preferences have to be unlearned."""
     gamma: Share = 1.0
     """Discount per decision."""
     rate: Rate = 1e-4

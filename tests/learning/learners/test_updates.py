@@ -69,6 +69,11 @@ def test_a_dqns_first_weights(new_learner, kind, limits, last_bias):
     assert [bias.mean() for _, bias in layers] == pytest.approx([0, 0, last_bias])
 
 
+def test_every_q_value_starts_at_the_first_value(new_learner):
+    learner = new_learner("dqn", sizes=(13, 3), first_value=2.5)
+    assert (learner.values(np.random.default_rng(0).normal(size=(70, 13))) == 2.5).all()
+
+
 @pytest.mark.parametrize(("algorithm", "options"), DDPG_OPTIONS, ids=str)
 def test_compiled_ddpg_and_td3_match_torch(twins, algorithm, options):
     assert_same_updates(*twins(algorithm, **options))
