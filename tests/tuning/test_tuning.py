@@ -155,7 +155,8 @@ def test_a_used_up_space_ends_the_study_across_restarts(tiny, tmp_path, pretend)
 def test_tpe_moves_towards_good_values_and_finds_what_matters(tiny, tmp_path, pretend):
     pretend(lambda config: 1 - abs(config.learner.gamma - 0.3))
     search = {"learner.gamma": {"low": 0, "high": 1}, "explore.epsilon": {"low": 0, "high": 1}}
-    study = tune(tiny | {"search": search}, tmp_path, trials=30)
+    first_trial = {"learner.gamma": 0.995, "explore.epsilon": 0.2}  # so that the seeded study outlasts the preset
+    study = tune(tiny | first_trial | {"search": search}, tmp_path, trials=30)
     misses = [1 - found.value for found in study.finished]
     assert sum(misses[20:]) / 10 < 0.15  # a random draw misses by 0.29
     assert study.record.importances["learner.gamma"] > study.record.importances["explore.epsilon"]
