@@ -2,7 +2,7 @@
 
 import pytest
 
-from robosoccer import evaluate
+from robosoccer import evaluate, load_config
 from robosoccer.policies.catalog import learned_names, load_policy
 
 TEAMS = {
@@ -16,7 +16,8 @@ def test_the_papers_teams_are_built_in_and_are_what_their_names_say():
     for name in (f"{game}/{team}" for game, teams in TEAMS.items() for team in teams):
         assert name in learned_names()
         wiring = load_policy(name).wiring
-        assert (wiring.joint, wiring.models) == ("joint" in name, 3 if "heterogeneous" in name else 1)
+        assert wiring.team == load_config(name).team  # so that each can start a run of its preset
+        assert wiring.models == (3 if "heterogeneous" in name else 1)
 
 
 @pytest.mark.parametrize("team", TEAMS["free-kick"])
