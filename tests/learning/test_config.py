@@ -48,6 +48,13 @@ def test_a_preset_is_what_its_name_says_and_survives_being_saved(name):
         assert config.train.updates_per_decision == 1
 
 
+@pytest.mark.parametrize("typed", [False, "False", "no"])
+def test_unsharing_the_classic_homogeneous_preset_gives_each_keeper_a_network(typed):
+    config = load_config("classic-keepaway/homogeneous", {"team.shared": typed})
+    assert config.team == load_config("classic-keepaway/heterogeneous").team
+    assert load_config("classic-keepaway/homogeneous", {"team.shared": True}).team.wrapper == "joint"
+
+
 @pytest.mark.parametrize(
     ("overrides", "message"),
     [
