@@ -113,7 +113,6 @@ def test_the_last_centred_feature_tells_a_view_from_a_blind_cycle():
     for _ in range(3):
         turn = game.step(np.ones((1000, 3), np.int64))
     flags = agents.observe(turn, agents.deciding(turn))[:, -1]
-    blind = (game.state.matches["cycle"][:, None] % VIEW_PERIOD == game.state.players["blind_phase"][:, :3])[
-        turn.deciding
-    ]
+    worlds, keepers = np.nonzero(turn.deciding)
+    blind = game.state.matches["cycle"][worlds] % VIEW_PERIOD == game.state.players["blind_phase"][worlds, keepers]
     assert np.mean(flags[~blind] == 0.5) > 0.99 and np.mean(flags[blind] == -0.5) > 0.95
