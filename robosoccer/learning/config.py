@@ -126,9 +126,8 @@ def _layered(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str,
         ]
     if game.get("scene"):  # it decides the teams and the starts, and a variant could only undo that
         table["pool"].pop("variants", None)
-    classic = table["game"].get("name") == "classic-keepaway"
-    if classic and not checked(TeamSettings, changes.get("team", {}), "team").shared:
-        table["team"].pop("wrapper", None)  # a homogeneous preset's `joint` would leave them one network after all
+    if not checked(TeamSettings, changes.get("team", {}), "team").shared:
+        table["team"].pop("wrapper", None)  # `joint` would leave the players one network after all
     for pair in EITHER_OR:
         if any(new.get(key) for key in pair):
             train.update(dict.fromkeys(pair, 0))

@@ -49,10 +49,12 @@ def test_a_preset_is_what_its_name_says_and_survives_being_saved(name):
 
 
 @pytest.mark.parametrize("typed", [False, "False", "no"])
-def test_unsharing_the_classic_homogeneous_preset_gives_each_keeper_a_network(typed):
+def test_unsharing_a_joint_preset_gives_each_player_a_network(typed):
     config = load_config("classic-keepaway/homogeneous", {"team.shared": typed})
     assert config.team == load_config("classic-keepaway/heterogeneous").team
-    assert load_config("classic-keepaway/homogeneous", {"team.shared": True}).team.wrapper == "joint"
+    assert load_config("free-kick/joint", {"team.shared": typed}).team.wrapper == "independent"
+    for kept in ({"team.shared": True}, {"team.shared": typed, "team.wrapper": "joint"}):
+        assert load_config("classic-keepaway/homogeneous", kept).team.wrapper == "joint"
 
 
 @pytest.mark.parametrize(
