@@ -79,6 +79,11 @@ def test_a_bad_recording_gets_one_line_and_is_never_unpickled(staged, tmp_path, 
     assert "bad.npz" in str(refusal.value)
 
 
+def test_a_recording_that_the_system_will_not_open_gets_one_line(tmp_path):
+    with pytest.raises(RobosoccerError, match="cannot read"):
+        watch(tmp_path / ("x" * 300 + ".npz"), plot=tmp_path / "match.png")
+
+
 def test_a_cut_or_corrupted_file_is_refused_or_reads_the_same(staged, tmp_path):
     path, recording, streams = tmp_path / "match.npz", staged(), np.random.default_rng(0)
     save_recording(recording, path)

@@ -1,9 +1,11 @@
 """Recordings as files: NumPy archives of plain arrays with a JSON header. See docs/formats/recording.md."""
 
 import json
+import os
 import zipfile
 import zlib
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -111,10 +113,13 @@ def save_recording(recording: Recording, path: Path) -> None:
 
 def meant_as_recording(path: Path) -> bool:
     """Whether `path` should be read as a recording rather than as a policy. It may yet be missing or damaged."""
-    if not path.is_file():
-        return path.suffix.lower() == SUFFIX and not path.is_dir()
-    with path.open("rb") as file:
-        return path.suffix.lower() == SUFFIX or file.read(len(_ZIP)) == _ZIP
+    if path.suffix.lower() == SUFFIX:
+        return not os.path.isdir(path)  # noqa: PTH112, as Path's can raise
+    with suppress(OSError):  # whoever reads it next reports that
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(len(_ZIP)) == _ZIP
+    return False
 
 
 def load_recording(path: str | Path) -> Recording:
@@ -153,11 +158,12 @@ def _unpacked(archive: Mapping[str, Any]) -> Recording:
             raise RobosoccerError(f"header: the metric needs {brief(min(lacking))}, which an episode lacks")
     arena = Arena(**header.arena.model_dump())
     lineup = Lineup(arena, header.players, header.robots, header.metric, header.counts, header.side)
-    exact = header.game.get("senses") != "nao"
+    articulated = any(key.partition("/")[2] in _BODY for key in archive)
+    absent = (() if articulated else _BODY) + (() if header.game.get("senses") == "nao" else _SENSES)
     takes = [
         Take(
             Episode(**episode.model_dump()),
-            _frames(archive, number, lineup, exact),
+            _frames(archive, number, lineup, absent),
             _decisions(archive, number, header),
         )
         for number, episode in enumerate(header.episodes)
@@ -165,7 +171,7 @@ def _unpacked(archive: Mapping[str, Any]) -> Recording:
     return Recording(lineup=lineup, takes=takes, **{name: getattr(header, name) for name in _DESCRIPTION})
 
 
-def _frames(archive: Mapping[str, Any], number: int, lineup: Lineup, exact: bool) -> Frames:
+def _frames(archive: Mapping[str, Any], number: int, lineup: Lineup, absent: tuple[str, ...]) -> Frames:
     robots = lineup.robots
     layout = {
         "time": ("f", ()),
@@ -181,15 +187,10 @@ def _frames(archive: Mapping[str, Any], number: int, lineup: Lineup, exact: bool
         "beliefs": ("f", (robots, robots + 1, 4)),
         "heads": ("f", (robots, 2)),
     }
-    articulated = any(key.partition("/")[2] in _BODY for key in archive)
     columns: dict[str, Any] = {}
     for name, (kinds, shape) in layout.items():
         key = f"{number}/{name}"
-        if (
-            (name in _BODY and not articulated)
-            or (name in _SENSES and exact)
-            or (name == "counts" and key not in archive)
-        ):
+        if name in absent or (name == "counts" and key not in archive):
             continue
         column = columns[name] = _array(archive, key, kinds, (len(columns["time"]) if columns else None, *shape))
         if kinds == "f" and not (np.abs(column) < 1e7).all():
@@ -199,8 +200,8 @@ def _frames(archive: Mapping[str, Any], number: int, lineup: Lineup, exact: bool
         raise RobosoccerError(f"array {number}/time does not rise from 0")
     if frames.last_touch.min() < -1 or frames.last_touch.max() >= robots:
         raise RobosoccerError(f"array {number}/last_touch names a robot that is not playing")
-    for name in ("torsos", "ball_orientation") if articulated else ():
-        if not np.allclose(np.linalg.norm(columns[name][..., -4:], axis=-1), 1, atol=0.01):
+    for name in ("torsos", "ball_orientation"):
+        if name in columns and not np.allclose(np.linalg.norm(columns[name][..., -4:], axis=-1), 1, atol=0.01):
             raise RobosoccerError(f"array {number}/{name} holds a quaternion that is not of length 1")
     return frames
 
