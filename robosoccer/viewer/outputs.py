@@ -15,6 +15,7 @@ from robosoccer.games.game import MAX_SEED
 VIDEOS, PLOTS = (".mp4", ".gif"), (".png", ".pdf", ".svg")
 MAX_EPISODES = 1000  # they are all kept in memory
 MAX_PLOTTED = 16
+MIN_SPEED, MAX_SPEED = 0.05, 64
 
 _File = Annotated[Path, AfterValidator(user_path)]
 
@@ -26,7 +27,7 @@ class Presentation(Settings):
     """Width and height in pixels. By default 1280 by 720, and 640 by 360 for a GIF."""
     fps: Annotated[float, Field(ge=1, le=120)] | None = None
     """A video's frames a second. By default 25, and 12.5 for a GIF."""
-    speed: Annotated[float, Field(ge=0.05, le=64)] = 1.0
+    speed: Annotated[float, Field(ge=MIN_SPEED, le=MAX_SPEED)] = 1.0
     """Game seconds to a second shown."""
     camera: Literal["broadcast", "still", "top"] = "broadcast"
     """Following play, standing still where it sees the whole episode, or seeing the whole arena from above."""

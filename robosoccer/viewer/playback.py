@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 
+from robosoccer.viewer.outputs import MAX_SPEED, MIN_SPEED
 from robosoccer.viewer.recording.takes import Frames, Recording, Take
 from robosoccer.viewer.render.camera import CAMERAS, Camera
 from robosoccer.viewer.render.parts import Parts
@@ -10,7 +11,6 @@ from robosoccer.viewer.render.timeline import BANNER_TIME, Timeline, holds
 from robosoccer.viewer.window import Window, steered
 
 SEEK = 2.0  # s
-SPEEDS = (0.05, 64.0)  # the slowest and the fastest
 VIEWS = (*CAMERAS, "free")
 HELP = "Space pause   , . step   \u2190 \u2192 0-9 seek   \u2191 \u2193 speed   N P episode   C camera   Q quit"
 
@@ -65,7 +65,7 @@ class Playback:
                 self._seek(times[-1])
             case "up" | "down":
                 speed = self.speed * (2 if key == "up" else 0.5)
-                self.speed = speed if SPEEDS[0] <= speed <= SPEEDS[1] else self.speed
+                self.speed = speed if MIN_SPEED <= speed <= MAX_SPEED else self.speed
             case "n" | "p":
                 self._go_to(self.take + 1 if key == "n" else max(self.take - 1, 0))
             case "c":

@@ -19,7 +19,7 @@ from robosoccer.games.game import Snapshot, Spec
 from robosoccer.viewer.lineup import Lineup
 from robosoccer.viewer.picture import check_size
 from robosoccer.viewer.render import ground, overlay
-from robosoccer.viewer.render.camera import Camera, Lens
+from robosoccer.viewer.render.camera import STRAIGHT_DOWN, Camera, Lens
 from robosoccer.viewer.render.overlay import Caption
 from robosoccer.viewer.render.parts import SUN, Parts
 from robosoccer.viewer.render.timeline import LiveTimeline
@@ -131,7 +131,7 @@ def steered(camera: Camera, done: Input) -> Camera | None:
     turn, lift, across, along = np.array(done.drag) / 300
     right = camera.axes()[0]
     target = camera.target + 0.8 * camera.distance * (along * np.array([-right[1], right[0], 0]) - across * right)
-    tilt = np.clip(camera.tilt + lift, 0.05, np.pi / 2 - 1e-3)
+    tilt = np.clip(camera.tilt + lift, 0.05, STRAIGHT_DOWN)
     return Camera(target, float(np.clip(camera.distance * done.zoom, 0.3, 100)), camera.heading - turn, tilt)
 
 
