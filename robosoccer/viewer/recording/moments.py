@@ -25,7 +25,7 @@ def save_scene(recording: Recording, time: float, path: Path) -> None:
     if not frames.time[0] <= time <= frames.time[-1] + 1e-6:
         raise RobosoccerError(f"there is no moment at {time:g} s; the episode lasts {frames.time[-1]:g} s")
     frame = frames.frame_at(time)
-    # The frame before gives the velocity, unless there is none or the referee has just placed the ball.
+    # The velocity is that of the step into this frame, or out of the first one. A ball that was just placed is still.
     step, moved = max(frame - 1, 0), [*placed(frames.ball, lineup.stride), True]
     velocity = np.zeros(2)
     if not moved[step]:

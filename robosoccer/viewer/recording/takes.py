@@ -174,6 +174,5 @@ def _play(game: Game, policy: Policy, seed: int) -> tuple[Episode, Decisions]:
         turns.append(game.step(given))
         actions.append(np.array(given))
     scripted = any(given.size == 0 for given in actions)
-    return finished_episode(turns[-1], game.spec, 0, seed), Decisions.of(
-        game.spec, turns, None if scripted else actions
-    )
+    episode = finished_episode(turns[-1], game.spec, 0, seed)
+    return episode, Decisions.of(game.spec, turns, None if scripted else actions)
