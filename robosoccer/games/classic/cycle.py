@@ -4,18 +4,19 @@ A world rests between perceiving and acting, which is where a policy is asked an
 """
 
 from robosoccer.core.arrays import Bools, Floats, Ints, Record
+from robosoccer.core.leaf import leaf
 from robosoccer.core.streams import uniform
 from robosoccer.games.classic.decisions import ask, take_actions
 from robosoccer.games.classic.dynamics import collide, execute, move
 from robosoccer.games.classic.perception import VIEW_PERIOD, perceive, shout
 from robosoccer.games.classic.players import find_fetcher, has_ball, knows_everyone, play_ball, play_off_ball
 from robosoccer.games.classic.referee import judge, line_up
-from robosoccer.games.classic.state import BALL, CYCLE, NOBODY, Worlds, command_of, cycle_kernel
+from robosoccer.games.classic.state import BALL, CYCLE, NOBODY, Worlds, command_of
 from robosoccer.games.game import Outcome
 from robosoccer.games.keepaway.choices import SCRIPTED
 
 
-@cycle_kernel
+@leaf
 def look_around(state: Worlds, world: int) -> None:
     """Update every player's beliefs, and find the keepers that must ask their policy."""
     match, players, beliefs = state.matches[world], state.players[world], state.beliefs[world]
@@ -30,7 +31,7 @@ def look_around(state: Worlds, world: int) -> None:
             player.waiting = player.action == 0 and knows_everyone(beliefs[keeper])
 
 
-@cycle_kernel
+@leaf
 def _count_pass(match: Record, keeper: int, player: Record, struck: bool) -> None:
     """A pass is complete when a teammate plays the ball before any taker has kicked it."""
     if match.passer != NOBODY and match.passer != keeper:
@@ -43,7 +44,7 @@ def _count_pass(match: Record, keeper: int, player: Record, struck: bool) -> Non
         match.passer = NOBODY
 
 
-@cycle_kernel
+@leaf
 def _act(state: Worlds, world: int) -> None:
     """Choose and carry out every player's command, and move on to the next cycle."""
     match, scene, players = state.matches[world], state.scenes[world], state.players[world]
@@ -64,7 +65,7 @@ def _act(state: Worlds, world: int) -> None:
     judge(match, scene)
 
 
-@cycle_kernel
+@leaf
 def begin(state: Worlds, worlds: Ints) -> None:
     """Line up `worlds` [n], whose streams are seeded and whose memories are blank, for cycle 0."""
     for world in worlds:
@@ -80,7 +81,7 @@ def begin(state: Worlds, worlds: Ints) -> None:
         look_around(state, world)
 
 
-@cycle_kernel
+@leaf
 def advance(state: Worlds, running: Bools, actions: Ints, cycles: int, reward: Floats, elapsed: Floats) -> None:
     """Play the `running` [W] worlds for at most `cycles`, and clear those that reach a decision or their end.
 

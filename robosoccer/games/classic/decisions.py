@@ -3,8 +3,9 @@
 import numpy as np
 
 from robosoccer.core.arrays import Ints
+from robosoccer.core.leaf import leaf
 from robosoccer.games.classic.players import has_ball, holder
-from robosoccer.games.classic.state import BALL, Worlds, cycle_kernel
+from robosoccer.games.classic.state import BALL, Worlds
 from robosoccer.games.game import Outcome
 from robosoccer.games.keepaway.choices import MAY_MOVE, SCRIPTED, move_in, pass_in, spot_of
 from robosoccer.games.keepaway.variables import fill_variables
@@ -14,7 +15,7 @@ STEP_CYCLES = 2  # between two decisions of all the keepers, unless one has the 
 _RUN_SPEED, _PASS_SPEED = 0.4, 2.0  # as the server stores them: a sprint's and a usual pass's
 
 
-@cycle_kernel
+@leaf
 def _observe(state: Worlds, world: int, keeper: int) -> None:
     match, beliefs, view = state.matches[world], state.beliefs[world, keeper], state.observations[world, keeper]
     positions, keepers = beliefs["position"], match.keepers
@@ -36,7 +37,7 @@ def _observe(state: Worlds, world: int, keeper: int) -> None:
         fill_view(view, bodies, keepers, first, play, match.size, state.order)
 
 
-@cycle_kernel
+@leaf
 def ask(state: Worlds, world: int) -> bool:
     """Hand out the next decision of this cycle, or the final observations. False if there is nothing to hand out."""
     match, players = state.matches[world], state.players[world]
@@ -53,7 +54,7 @@ def ask(state: Worlds, world: int) -> bool:
     return everybody
 
 
-@cycle_kernel
+@leaf
 def take_actions(state: Worlds, world: int, actions: Ints) -> None:
     """Note the `actions` [P] of the keepers that were asked. A closed one counts as 0."""
     match = state.matches[world]

@@ -6,8 +6,9 @@ import numpy as np
 
 from robosoccer.core.arrays import Ints, Record, Records
 from robosoccer.core.geometry import bearing, clip, direction, dot, length, unit
+from robosoccer.core.leaf import leaf
 from robosoccer.core.streams import uniform
-from robosoccer.games.classic.state import BALL, Body, Command, body, cycle_kernel
+from robosoccer.games.classic.state import BALL, Body, Command, body
 
 DEGREE = math.pi / 180
 
@@ -37,28 +38,28 @@ REBOUND = -0.1
 _COASTING = (1.0 - PLAYER_DECAY ** np.arange(48)) / (1.0 - PLAYER_DECAY)  # it has converged by its last entry
 
 
-@cycle_kernel
+@leaf
 def dash(power: float) -> Command:
     return Command(clip(power, -MAX_POWER, MAX_POWER), 0.0, 0.0, 0.0)
 
 
-@cycle_kernel
+@leaf
 def turn(moment: float) -> Command:
     return Command(0.0, clip(moment, -math.pi, math.pi), 0.0, 0.0)
 
 
-@cycle_kernel
+@leaf
 def kick(power: float, angle: float) -> Command:
     return Command(0.0, 0.0, min(power, MAX_POWER), angle)
 
 
-@cycle_kernel
+@leaf
 def whole_degrees(angle: float) -> float:
     """`angle` truncated towards zero to whole degrees, still in radians."""
     return np.trunc(angle * (1.0 / DEGREE)) * DEGREE
 
 
-@cycle_kernel
+@leaf
 def as_sent(command: Command) -> Command:
     """Commands travel to the server as whole numbers."""
     return Command(
@@ -66,48 +67,48 @@ def as_sent(command: Command) -> Command:
     )
 
 
-@cycle_kernel
+@leaf
 def exceeds(vector: complex, limit: float) -> bool:
     """length(vector) > limit, without the square root."""
     return dot(vector, vector) > limit * limit
 
 
-@cycle_kernel
+@leaf
 def capped(vector: complex, limit: float) -> complex:
     return vector * (limit / length(vector)) if exceeds(vector, limit) else vector
 
 
-@cycle_kernel
+@leaf
 def local(player: Body, vector: complex) -> complex:
     """`vector` in the player's frame: real ahead, imaginary to the left."""
     return vector * player.heading.conjugate()
 
 
-@cycle_kernel
+@leaf
 def inertia(player: Body) -> float:
     """The factor by which the player's speed shrinks a turn."""
     return 1.0 + INERTIA * length(player.velocity)
 
 
-@cycle_kernel
+@leaf
 def kick_loss(player: Body, ball: Body) -> float:
     """The share of a kick that is lost, up to a half, because the ball is far from the feet or behind them."""
     offset = local(player, ball.position - player.position)
     return 0.25 * (abs(bearing(offset)) / math.pi + (length(offset) - CONTACT) / KICK_MARGIN)
 
 
-@cycle_kernel
+@leaf
 def kick_rate(player: Body, ball: Body) -> float:
     """The ball's acceleration for each unit of power."""
     return KICK_RATE * (1.0 - kick_loss(player, ball))
 
 
-@cycle_kernel
+@leaf
 def kick_acceleration(player: Body, ball: Body, command: Command) -> complex:
     return kick_rate(player, ball) * command.kick * player.heading * unit(command.kick_angle)
 
 
-@cycle_kernel
+@leaf
 def predicted(player: Body, command: Command) -> Body:
     """The player one cycle after a dash or a turn."""
     heading = player.heading
@@ -117,30 +118,30 @@ def predicted(player: Body, command: Command) -> Body:
     return Body(player.position + step, PLAYER_DECAY * step, heading)
 
 
-@cycle_kernel
+@leaf
 def coasting(cycles: int) -> float:
     """How far a player goes in `cycles` without a dash, for each unit of speed."""
     return _COASTING[min(cycles, len(_COASTING) - 1)]
 
 
-@cycle_kernel
+@leaf
 def coasted(player: Body, cycles: int) -> complex:
     """Where the player will be after `cycles` without a dash."""
     return player.position + player.velocity * coasting(cycles)
 
 
-@cycle_kernel
+@leaf
 def rolled(ball: Body, cycles: int) -> complex:
     """Where the ball will be after `cycles` without a kick."""
     return ball.position + ball.velocity * ((1.0 - BALL_DECAY**cycles) / (1.0 - BALL_DECAY))
 
 
-@cycle_kernel
+@leaf
 def _noise(limit: float, streams: Ints, world: int) -> complex:
     return uniform(streams, world, 0.0, limit) * unit(uniform(streams, world, -math.pi, math.pi))
 
 
-@cycle_kernel
+@leaf
 def execute(player: Record, ball: Record, command: Command, streams: Ints, world: int) -> bool:
     """Carry out one player's command. True if it kicked the ball."""
     me = body(player)
@@ -156,7 +157,7 @@ def execute(player: Record, ball: Record, command: Command, streams: Ints, world
     return True
 
 
-@cycle_kernel
+@leaf
 def move(scene: Records, streams: Ints, world: int) -> None:
     """Move every disc through one cycle."""
     scene[BALL].acceleration = capped(scene[BALL].acceleration, BALL_MAX_ACCELERATION)
@@ -175,7 +176,7 @@ def move(scene: Records, streams: Ints, world: int) -> None:
         disc.acceleration = 0j
 
 
-@cycle_kernel
+@leaf
 def _propose_places(scene: Records) -> bool:
     """Note for each overlapping pair the places where the two would just touch. False if there is no such pair."""
     found = False
@@ -194,7 +195,7 @@ def _propose_places(scene: Records) -> bool:
     return found
 
 
-@cycle_kernel
+@leaf
 def collide(scene: Records) -> None:
     """Part the discs that overlap. Only end positions count, so a fast ball goes through a player."""
     for disc in scene:

@@ -4,6 +4,7 @@ import math
 
 from robosoccer.core.arrays import Records
 from robosoccer.core.geometry import dot, length
+from robosoccer.core.leaf import leaf
 from robosoccer.games.classic.dynamics import (
     BALL_DECAY,
     CONTACT,
@@ -22,7 +23,7 @@ from robosoccer.games.classic.dynamics import (
     rolled,
 )
 from robosoccer.games.classic.movement import brake, dash_to, is_within, turn_along
-from robosoccer.games.classic.state import NOBODY, Body, Command, body, cycle_kernel
+from robosoccer.games.classic.state import NOBODY, Body, Command, body
 
 HORIZON = 30  # cycles that a player looks ahead
 LAST_RESORT = 100  # cycles; a ball that cannot be met within the horizon is chased to where it will be by then
@@ -33,7 +34,7 @@ NO_PLAN = 1e9 + 0j  # a meeting point that no ball comes near
 FORWARD_TOLERANCE = 25 * DEGREE
 
 
-@cycle_kernel
+@leaf
 def _is_lined_up(me: Body, point: complex, cycles: int) -> bool:
     offset = local(me, point - coasted(me, min(cycles, 4)))
     way = point - me.position
@@ -41,7 +42,7 @@ def _is_lined_up(me: Body, point: complex, cycles: int) -> bool:
     return abs(offset.imag) <= miss * REACH and (offset.real >= 0.0 or not exceeds(way, BACKWARDS_RANGE))
 
 
-@cycle_kernel
+@leaf
 def steer(me: Body, point: complex, cycles: int) -> Command:
     """The next command of a player that means to be at `point` in `cycles`."""
     if _is_lined_up(me, point, cycles):
@@ -55,7 +56,7 @@ def steer(me: Body, point: complex, cycles: int) -> Command:
     return towards
 
 
-@cycle_kernel
+@leaf
 def time_to(player: Body, point: complex, cycles: int) -> int:
     """The turns and full dashes that bring `point` within reach, for a player that steers to be there in `cycles`."""
     time = 0
@@ -72,14 +73,14 @@ def time_to(player: Body, point: complex, cycles: int) -> int:
     return time
 
 
-@cycle_kernel
+@leaf
 def _is_too_far(player: Body, point: complex, cycles: int) -> bool:
     """Whether even full dashes with no turn would fall short. This bound spares most of the simulated runs."""
     sprint = MAX_POWER * DASH_RATE * (cycles - PLAYER_DECAY * coasting(cycles)) / (1.0 - PLAYER_DECAY)
     return exceeds(point - coasted(player, cycles), REACH + sprint)
 
 
-@cycle_kernel
+@leaf
 def _first_there(team: Records, point: complex, cycles: int, limit: int) -> tuple[int, int]:
     """The player with the least time to `point`, if that is at most `limit`, and its time. Higher shirts win ties."""
     found = NOBODY
@@ -91,7 +92,7 @@ def _first_there(team: Records, point: complex, cycles: int, limit: int) -> tupl
     return found, limit
 
 
-@cycle_kernel
+@leaf
 def quickest(team: Records, opponents: Records, ball: Body) -> tuple[int, int]:
     """The index in `team` of its player quickest to the ball (NOBODY if none is known), and the cycles it needs."""
     point, step = ball.position, ball.velocity
@@ -105,7 +106,7 @@ def quickest(team: Records, opponents: Records, ball: Body) -> tuple[int, int]:
     return _first_there(team, point, cycles, NEVER)
 
 
-@cycle_kernel
+@leaf
 def _miss(me: Body, point: complex, cycles: int) -> float:
     """How far from `point` the player ends after steering to it for `cycles`; infinite if hopeless."""
     for left in range(cycles, 0, -1):
@@ -115,7 +116,7 @@ def _miss(me: Body, point: complex, cycles: int) -> float:
     return length(point - me.position)
 
 
-@cycle_kernel
+@leaf
 def meeting_time(me: Body, ball: Body, planned: complex) -> int:
     """The cycles until the player can meet the ball. It keeps to its `planned` point while it can."""
     earliest, kept, least_change = LAST_RESORT, LAST_RESORT, 1.0
@@ -135,7 +136,7 @@ def meeting_time(me: Body, ball: Body, planned: complex) -> int:
     return earliest if kept == LAST_RESORT else kept
 
 
-@cycle_kernel
+@leaf
 def _dash_near(me: Body, ball: Body, wanted: float) -> tuple[Command, float]:
     """The dash that leaves the ball `wanted` away in the next cycle, or nearest to that; and the distance left."""
     there = ball.position + ball.velocity
@@ -145,7 +146,7 @@ def _dash_near(me: Body, ball: Body, wanted: float) -> tuple[Command, float]:
     return command, length(there - predicted(me, command).position)
 
 
-@cycle_kernel
+@leaf
 def close_in(me: Body, ball: Body, forward: complex, pressed: bool) -> tuple[Command, bool]:
     """The last steps to a ball that is nearly there, facing `forward` if time allows; False if nothing serves."""
     step, distance = _dash_near(me, ball, 0.5)
@@ -175,7 +176,7 @@ def close_in(me: Body, ball: Body, forward: complex, pressed: bool) -> tuple[Com
     return step, step_reaches
 
 
-@cycle_kernel
+@leaf
 def intercept(me: Body, ball: Body, forward: complex, pressed: bool, planned: complex) -> tuple[Command, complex]:
     """The next command on the way to the ball, and the meeting point. `pressed` says that an opponent is close."""
     cycles = meeting_time(me, ball, planned)

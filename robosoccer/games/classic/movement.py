@@ -3,6 +3,7 @@
 import math
 
 from robosoccer.core.geometry import bearing, length
+from robosoccer.core.leaf import leaf
 from robosoccer.games.classic.dynamics import (
     DASH_RATE,
     PLAYER_DECAY,
@@ -15,21 +16,21 @@ from robosoccer.games.classic.dynamics import (
     predicted,
     turn,
 )
-from robosoccer.games.classic.state import Body, Command, cycle_kernel
+from robosoccer.games.classic.state import Body, Command
 
 
-@cycle_kernel
+@leaf
 def turn_along(me: Body, vector: complex) -> Command:
     """Turn to the direction of `vector`, or as far towards it as the player's speed allows."""
     return turn(bearing(local(me, vector)) * inertia(me))
 
 
-@cycle_kernel
+@leaf
 def face(me: Body, point: complex) -> Command:
     return turn_along(me, point - (me.position + me.velocity))
 
 
-@cycle_kernel
+@leaf
 def dash_to(me: Body, point: complex, cycles: int) -> Command:
     """The dash, forwards or backwards, after which the player coasts level with `point` in `cycles`."""
     ahead = local(me, point - me.position).real
@@ -37,12 +38,12 @@ def dash_to(me: Body, point: complex, cycles: int) -> Command:
     return dash((speed - local(me, me.velocity).real) / DASH_RATE)
 
 
-@cycle_kernel
+@leaf
 def brake(me: Body) -> Command:
     return dash(-local(me, me.velocity).real / DASH_RATE)
 
 
-@cycle_kernel
+@leaf
 def move_to(me: Body, point: complex, tolerance: float) -> Command:
     """Run to `point`, turning first if it is more than `tolerance` rad off the heading."""
     at_rest = me.position + me.velocity * (1.0 / (1.0 - PLAYER_DECAY))
@@ -55,7 +56,7 @@ def move_to(me: Body, point: complex, tolerance: float) -> Command:
     return turn_along(me, point - coasted(me, 2))
 
 
-@cycle_kernel
+@leaf
 def is_within(vector: complex, axis: complex, tolerance: float) -> bool:
     """Whether `vector` points within `tolerance` rad of the unit vector `axis`."""
     return (vector * axis.conjugate()).real >= math.cos(tolerance) * length(vector)

@@ -6,6 +6,7 @@ import numpy as np
 
 from robosoccer.core.arrays import Ints, Record, Records
 from robosoccer.core.geometry import bearing, direction, length, unit
+from robosoccer.core.leaf import leaf
 from robosoccer.core.streams import uniform
 from robosoccer.games.classic.dynamics import (
     BALL_DECAY,
@@ -23,7 +24,7 @@ from robosoccer.games.classic.dynamics import (
     whole_degrees,
 )
 from robosoccer.games.classic.interception import quickest
-from robosoccer.games.classic.state import BALL, Activity, Body, body, command_of, cycle_kernel, nearest, sides
+from robosoccer.games.classic.state import BALL, Activity, Body, body, command_of, nearest, sides
 
 VIEW_PERIOD = 3  # cycles, which hold two views 150 ms apart
 CLEAR_SIGHT = 20.0  # m; beyond it details go missing, and at twice that always
@@ -38,14 +39,14 @@ _SHORTEST, _LONGEST = -40, 80  # tenths of ln(distance): under 2 cm, and far out
 _DISTANCES = np.round(np.exp(np.arange(_SHORTEST, _LONGEST + 1) / 10), 1)
 
 
-@cycle_kernel
+@leaf
 def reported_distance(distance: float) -> float:
     """exp(ln d rounded to 0.1), rounded to 0.1."""
     step = int(np.rint(10.0 * math.log(distance + 1e-10)))
     return _DISTANCES[min(max(step, _SHORTEST), _LONGEST) - _SHORTEST]
 
 
-@cycle_kernel
+@leaf
 def _look_at(me: Body, facing: float, disc: Record, belief: Record, is_ball: bool, streams: Ints, world: int) -> None:
     offset = disc.position - me.position
     distance = max(length(offset), 1e-10)
@@ -65,7 +66,7 @@ def _look_at(me: Body, facing: float, disc: Record, belief: Record, is_ball: boo
         belief.heading = disc.heading
 
 
-@cycle_kernel
+@leaf
 def _ball_step(me: Body, ball: Body, player: Record) -> complex:
     """The step that the player expects the ball to take in the cycle of its latest command."""
     if player.kick == 0.0:
@@ -73,14 +74,14 @@ def _ball_step(me: Body, ball: Body, player: Record) -> complex:
     return capped(ball.velocity + kick_acceleration(me, ball, command_of(player)), BALL_MAX_SPEED)
 
 
-@cycle_kernel
+@leaf
 def as_shouted(position: complex) -> complex:
     """`position` rounded down to the shouts' grid."""
     offset = position - PITCH_CORNER
     return position - complex(offset.real % SHOUT_GRID.real, offset.imag % SHOUT_GRID.imag)
 
 
-@cycle_kernel
+@leaf
 def shout(beliefs: Records, index: int, player: Record) -> None:
     """Say where the player and the ball are, once its command is chosen. Teammates hear it in the next cycle."""
     ball = beliefs[BALL]
@@ -91,14 +92,14 @@ def shout(beliefs: Records, index: int, player: Record) -> None:
     player.shout_is_pass = player.activity == Activity.PASS.value
 
 
-@cycle_kernel
+@leaf
 def _roll_on(ball: Record, position: complex, speaker: Record) -> None:
     ball.position = position + speaker.shout_ball_velocity
     ball.velocity = BALL_DECAY * speaker.shout_ball_velocity
     ball.known = speaker.shout_has_ball
 
 
-@cycle_kernel
+@leaf
 def _listen(beliefs: Records, players: Records, keepers: int, index: int, streams: Ints, world: int) -> None:
     """Hear one teammate. A shout is a cycle old, so it only adds what the listener lacks, or news of a pass."""
     first, count = (0, keepers) if index < keepers else (keepers, len(players) - keepers)
@@ -112,7 +113,7 @@ def _listen(beliefs: Records, players: Records, keepers: int, index: int, stream
         _roll_on(beliefs[BALL], as_shouted(speaker.shout_ball_position), speaker)
 
 
-@cycle_kernel
+@leaf
 def _guess_opponents(beliefs: Records, keepers: int, index: int) -> None:
     team, opponents = sides(beliefs, keepers, index)
     ball = body(beliefs[BALL])
@@ -125,14 +126,14 @@ def _guess_opponents(beliefs: Records, keepers: int, index: int) -> None:
             opponents[rival].position += drift
 
 
-@cycle_kernel
+@leaf
 def _infers_hit(expected: Body, actual: Record, ball: complex) -> bool:
     """Nobody feels the ball. A player blames it for a jolt, which one that stands does not get, or foresees the hit."""
     jolted = actual.collided and exceeds(expected.velocity, NOTICED_SPEED)
     return not exceeds(ball - expected.position, REACH if jolted else CONTACT)
 
 
-@cycle_kernel
+@leaf
 def _sense(
     match: Record, scene: Records, beliefs: Records, players: Records, index: int, streams: Ints, world: int
 ) -> None:
@@ -165,7 +166,7 @@ def _sense(
         _guess_opponents(beliefs, match.keepers, index)
 
 
-@cycle_kernel
+@leaf
 def perceive(
     match: Record, scene: Records, beliefs: Records, players: Records, index: int, streams: Ints, world: int
 ) -> None:

@@ -2,12 +2,13 @@
 
 from robosoccer.core.arrays import Ints, Record, Records
 from robosoccer.core.geometry import length
+from robosoccer.core.leaf import leaf
 from robosoccer.games.classic.dynamics import DEGREE, REACH, as_sent, rolled, turn
 from robosoccer.games.classic.interception import NO_PLAN, intercept, quickest
 from robosoccer.games.classic.movement import face, move_to
 from robosoccer.games.classic.positioning import get_open, mark, most_open_keeper
 from robosoccer.games.classic.skills import hold_ball, pass_ball
-from robosoccer.games.classic.state import BALL, NOBODY, Activity, Command, body, cycle_kernel, nearest, sides
+from robosoccer.games.classic.state import BALL, NOBODY, Activity, Command, body, nearest, sides
 from robosoccer.games.keepaway.choices import SCRIPTED, STAY
 from robosoccer.games.keepaway.variables import fill_order
 
@@ -18,18 +19,18 @@ ARRIVED = 0.5  # m
 CHASERS = 2  # takers that go for the ball
 
 
-@cycle_kernel
+@leaf
 def send(player: Record, activity: Activity, command: Command) -> None:
     player.activity = activity.value
     player.dash, player.turn, player.kick, player.kick_angle = as_sent(command)
 
 
-@cycle_kernel
+@leaf
 def has_ball(beliefs: Records, index: int) -> bool:
     return beliefs[BALL].known and length(beliefs[BALL].position - beliefs[index].position) <= REACH
 
 
-@cycle_kernel
+@leaf
 def knows_everyone(beliefs: Records) -> bool:
     known = True
     for belief in beliefs:
@@ -37,13 +38,13 @@ def knows_everyone(beliefs: Records) -> bool:
     return known
 
 
-@cycle_kernel
+@leaf
 def holder(beliefs: Records, keepers: int) -> int:
     """K1, the keeper believed nearest to the ball. It is nearly always the one deciding."""
     return nearest(beliefs[:keepers], beliefs[BALL].position)[0]
 
 
-@cycle_kernel
+@leaf
 def play_ball(beliefs: Records, keepers: int, index: int, player: Record, order: Ints) -> bool:
     """Hold or pass, as `player.action` says. True if the command strikes a pass. `order` [n] is scratch."""
     me, ball, takers = body(beliefs[index]), body(beliefs[BALL]), beliefs[keepers:BALL]
@@ -56,7 +57,7 @@ def play_ball(beliefs: Records, keepers: int, index: int, player: Record, order:
     return struck
 
 
-@cycle_kernel
+@leaf
 def _go_to_ball(beliefs: Records, keepers: int, index: int, player: Record) -> None:
     me = body(beliefs[index])
     pressed = nearest(sides(beliefs, keepers, index)[1], me.position)[1] < PRESSING_RANGE
@@ -66,7 +67,7 @@ def _go_to_ball(beliefs: Records, keepers: int, index: int, player: Record) -> N
     send(player, Activity.INTERCEPT, command)
 
 
-@cycle_kernel
+@leaf
 def _defend(beliefs: Records, keepers: int, index: int, player: Record) -> bool:
     """Hold the ball, mark, or watch a teammate hold it. False if this taker should chase the ball instead."""
     takers, opponents = sides(beliefs, keepers, index)
@@ -90,7 +91,7 @@ def _defend(beliefs: Records, keepers: int, index: int, player: Record) -> bool:
     return False
 
 
-@cycle_kernel
+@leaf
 def find_fetcher(beliefs: Records, keepers: int, index: int, player: Record) -> None:
     """Note which keeper will play the ball next, and where, as keeper `index` judges it."""
     ball = body(beliefs[BALL])
@@ -100,7 +101,7 @@ def find_fetcher(beliefs: Records, keepers: int, index: int, player: Record) -> 
         player.next_touch = rolled(ball, cycles)
 
 
-@cycle_kernel
+@leaf
 def play_off_ball(match: Record, beliefs: Records, index: int, player: Record) -> None:
     """Choose the command of a taker, or of a keeper without the ball."""
     keepers, me = match.keepers, body(beliefs[index])

@@ -6,9 +6,10 @@ import numpy as np
 
 from robosoccer.core.arrays import Record, Records
 from robosoccer.core.geometry import cross, direction, dot, length, unit
+from robosoccer.core.leaf import leaf
 from robosoccer.games.classic.dynamics import DEGREE
 from robosoccer.games.classic.movement import dash_to, face, is_within, move_to, turn_along
-from robosoccer.games.classic.state import BALL, GRID_LINES, Body, Command, body, cycle_kernel
+from robosoccer.games.classic.state import BALL, GRID_LINES, Body, Command, body
 
 CONE_WIDTH = 0.3  # half the width of a passing lane for each metre along it
 MARKING_DISTANCE = 4.0  # m
@@ -19,7 +20,7 @@ _LINES = np.linspace(-0.35, 0.35, GRID_LINES)
 _GRID = (_LINES[:, None] + 1j * _LINES).ravel()
 
 
-@cycle_kernel
+@leaf
 def takers_in_lane(takers: Records, start: complex, end: complex) -> int:
     """How many of `takers` stand in the cone that opens from `start` to `end`."""
     lane, count = end - start, 0
@@ -30,7 +31,7 @@ def takers_in_lane(takers: Records, start: complex, end: complex) -> int:
     return count
 
 
-@cycle_kernel
+@leaf
 def open_place(match: Record, beliefs: Records, index: int, passer: complex) -> complex:
     """The least crowded grid point that a pass from `passer` can reach; the centre if there is none."""
     crowding, size = match.crowding, match.size
@@ -47,7 +48,7 @@ def open_place(match: Record, beliefs: Records, index: int, passer: complex) -> 
     return best
 
 
-@cycle_kernel
+@leaf
 def get_open(match: Record, beliefs: Records, index: int, passer: complex) -> Command:
     me, point = body(beliefs[index]), open_place(match, beliefs, index, passer)
     if length(point - me.position) < 1.5:
@@ -55,7 +56,7 @@ def get_open(match: Record, beliefs: Records, index: int, passer: complex) -> Co
     return move_to(me, point, 7 * DEGREE)
 
 
-@cycle_kernel
+@leaf
 def most_open_keeper(keepers: Records, takers: Records, passer: int) -> int:
     """The keeper with the fewest takers in its lane from keeper `passer`, who counts too. Higher shirts win ties."""
     found, fewest = passer, len(takers)
@@ -66,7 +67,7 @@ def most_open_keeper(keepers: Records, takers: Records, passer: int) -> int:
     return found
 
 
-@cycle_kernel
+@leaf
 def mark(me: Body, keeper: complex, ball: complex) -> Command:
     """Stand between `keeper` and the ball, side on."""
     shifted = keeper + 1.0  # the benchmark's markers allow for a run towards +x

@@ -4,9 +4,10 @@ import math
 
 from robosoccer.core.arrays import Ints, Record, Records
 from robosoccer.core.geometry import length, unit
+from robosoccer.core.leaf import leaf
 from robosoccer.core.streams import uniform
 from robosoccer.games.classic.dynamics import REACH
-from robosoccer.games.classic.state import BALL, cycle_kernel
+from robosoccer.games.classic.state import BALL
 from robosoccer.games.game import Outcome
 
 START_SPREAD = 3.0  # m in from a corner, along each axis
@@ -16,14 +17,14 @@ TAKER_CORNER = -1 + 1j
 TAKEOVER_CYCLES = 4
 
 
-@cycle_kernel
+@leaf
 def _near_corner(corner: complex, size: float, streams: Ints, world: int) -> complex:
     x = size / 2 - uniform(streams, world, 0.0, START_SPREAD)
     y = size / 2 - uniform(streams, world, 0.0, START_SPREAD)
     return complex(corner.real * x, corner.imag * y)
 
 
-@cycle_kernel
+@leaf
 def line_up(match: Record, scene: Records, streams: Ints, world: int) -> None:
     """Put the players and the ball of a blank `scene` on their starting places."""
     rotation = int(uniform(streams, world, 0.0, float(match.keepers)))
@@ -41,7 +42,7 @@ def line_up(match: Record, scene: Records, streams: Ints, world: int) -> None:
     scene[BALL].position = KEEPER_CORNERS[0] * (match.size / 2 - BALL_INSET)
 
 
-@cycle_kernel
+@leaf
 def _within_reach(team: Records, ball: complex) -> bool:
     reached = False
     for player in team:
@@ -49,7 +50,7 @@ def _within_reach(team: Records, ball: complex) -> bool:
     return reached
 
 
-@cycle_kernel
+@leaf
 def judge(match: Record, scene: Records) -> None:
     """Set the outcome after a cycle's movement."""
     ball = scene[BALL].position

@@ -6,6 +6,7 @@ import numpy as np
 
 from robosoccer.core.arrays import Records
 from robosoccer.core.geometry import bearing, clip, cross, direction, dot, length, unit
+from robosoccer.core.leaf import leaf
 from robosoccer.games.classic.dynamics import (
     BALL_DECAY,
     BALL_MAX_SPEED,
@@ -22,7 +23,7 @@ from robosoccer.games.classic.dynamics import (
     local,
 )
 from robosoccer.games.classic.movement import face
-from robosoccer.games.classic.state import Body, Command, cycle_kernel, nearest
+from robosoccer.games.classic.state import Body, Command, nearest
 
 GOAL_LINE = 52.5  # m; a holder with time to spare turns to the goal of the full pitch
 SHIELD_RANGE = 5.0  # m from the ball, within which an opponent makes the holder shield it
@@ -33,12 +34,12 @@ TEE_DISTANCE = CONTACT + 0.16 * KICK_MARGIN  # m ahead, where a ball is put for 
 PASS_END_SPEEDS = (1.2, 1.7, 0.7)  # m per cycle, by Pass. The benchmark has the first, and the second as an option
 
 
-@cycle_kernel
+@leaf
 def _accelerate(me: Body, ball: Body, acceleration: complex) -> Command:
     return kick(length(acceleration) / kick_rate(me, ball), bearing(local(me, acceleration)))
 
 
-@cycle_kernel
+@leaf
 def set_velocity(me: Body, ball: Body, velocity: complex) -> Command:
     """Kick the ball to `velocity` or, if no kick is that hard, as fast as possible in its direction."""
     change, most = velocity - ball.velocity, MAX_POWER * kick_rate(me, ball)
@@ -49,7 +50,7 @@ def set_velocity(me: Body, ball: Body, velocity: complex) -> Command:
     return kick(MAX_POWER, bearing(local(me, along * complex(math.sqrt(most * most - across * across), across))))
 
 
-@cycle_kernel
+@leaf
 def freeze(me: Body, ball: Body) -> Command:
     """Stop the ball, drawing it in if it would lie at the edge of the reach."""
     change = capped(-ball.velocity, MAX_POWER * kick_rate(me, ball))
@@ -61,7 +62,7 @@ def freeze(me: Body, ball: Body) -> Command:
     return set_velocity(me, ball, next_position + distance * direction(offset) - ball.position)
 
 
-@cycle_kernel
+@leaf
 def place(me: Body, ball: Body, offset_local: complex) -> Command:
     """Put the ball at `offset_local` from where the player will be in the next cycle."""
     change = me.position + me.velocity + offset_local * me.heading - ball.position - ball.velocity
@@ -70,7 +71,7 @@ def place(me: Body, ball: Body, offset_local: complex) -> Command:
     return _accelerate(me, ball, change)
 
 
-@cycle_kernel
+@leaf
 def hold_ball(me: Body, ball: Body, opponents: Records, forward: float) -> Command:
     """Keep the ball on the far side from the nearest opponent. `forward` is +1 for a keeper and -1 for a taker."""
     distance, settled_distance = KEEPER_HOLD if forward > 0 else TAKER_HOLD
@@ -87,7 +88,7 @@ def hold_ball(me: Body, ball: Body, opponents: Records, forward: float) -> Comma
     return place(me, ball, distance * side_local)
 
 
-@cycle_kernel
+@leaf
 def pass_speed(distance: float, end_speed: float) -> float:
     """The launch speed at which the ball arrives at about `end_speed`."""
     growth = 1.0 / BALL_DECAY
@@ -95,7 +96,7 @@ def pass_speed(distance: float, end_speed: float) -> float:
     return end_speed * growth**cycles
 
 
-@cycle_kernel
+@leaf
 def pass_ball(me: Body, ball: Body, opponents: Records, target: complex, kind: int) -> tuple[Command, bool]:
     """The kick that passes to `target`, or else one that prepares for it; and whether it is the pass itself."""
     along, speed = direction(target - ball.position), pass_speed(length(target - ball.position), PASS_END_SPEEDS[kind])

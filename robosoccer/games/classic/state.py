@@ -11,16 +11,13 @@ import numpy as np
 
 from robosoccer.core.arrays import Bools, Floats, Ints, Record, Records
 from robosoccer.core.geometry import length
-from robosoccer.core.kernel import compiler
+from robosoccer.core.leaf import leaf
 from robosoccer.games.keepaway.variables import Points
 
 CYCLE = 0.1  # s
 BALL = -1  # its index in a scene
 NOBODY = -1
 GRID_LINES = 5  # along each side of the grid on which keepers look for an open place
-
-# Nothing in a cycle allocates, so its kernels do without numba's reference counts, which are atomic and slow.
-cycle_kernel = compiler(_nrt=False, no_cfunc_wrapper=True)
 
 
 class Activity(IntEnum):
@@ -128,17 +125,17 @@ class Worlds(NamedTuple):
     bodies: Points  # [3, R] scratch
 
 
-@cycle_kernel
+@leaf
 def body(disc: Record) -> Body:
     return Body(disc.position, disc.velocity, disc.heading)
 
 
-@cycle_kernel
+@leaf
 def command_of(player: Record) -> Command:
     return Command(player.dash, player.turn, player.kick, player.kick_angle)
 
 
-@cycle_kernel
+@leaf
 def sides(scene: Records, keepers: int, player: int) -> tuple[Records, Records]:
     """The team of `player` and its opponents, as views of `scene`."""
     if player < keepers:
@@ -146,7 +143,7 @@ def sides(scene: Records, keepers: int, player: int) -> tuple[Records, Records]:
     return scene[keepers:BALL], scene[:keepers]
 
 
-@cycle_kernel
+@leaf
 def nearest(team: Records, point: complex) -> tuple[int, float]:
     """The index in `team` of the known player nearest to `point`, and its distance; NOBODY is infinitely far."""
     found, least = NOBODY, np.inf
