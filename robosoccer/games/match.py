@@ -25,7 +25,7 @@ from robosoccer.games.scenes import Scene, load_scene
 from robosoccer.games.settings import NaoGameSettings
 from robosoccer.games.staging import lay_out, require_fit
 from robosoccer.games.task import AwaySide, Script, Side, Task, Verdict
-from robosoccer.games.task_checks import check_task, finite_spots, require_room, require_shape
+from robosoccer.games.task_checks import check_placement, check_task, finite_spots, require_shape
 from robosoccer.senses.perception import Perception
 
 
@@ -119,9 +119,7 @@ class Match(Copyable):
             placement = staged
             if hasattr(self.task, "stage"):
                 self.task.stage(worlds, placement, scene)
-        require_shape("start's poses", placement.poses, (len(worlds), self.task.spec.robots, 3))
-        require_shape("start's ball", placement.ball, (len(worlds), 2))
-        require_room(placement)
+        check_placement(placement, len(worlds), self.task.spec.robots)
         self.engine.place(worlds, seeds, placement)
         for record in (verdict.deciding, verdict.outcome, verdict.cause, verdict.passes, verdict.counts):
             record[worlds] = 0
@@ -156,9 +154,8 @@ class Match(Copyable):
         for index, (side, given) in enumerate(zip(self._sides, actions, strict=True)):
             if not self.scripts[index]:
                 deciding = self._deciding(index)
-                chosen.append(
-                    (side, checked_actions(np.nan if given is None else given, side.spec, deciding), deciding)
-                )
+                checked = checked_actions(np.nan if given is None else given, side.spec, deciding)
+                chosen.append((side, checked, deciding))
         for side, checked, deciding in chosen:
             side.act(self.state, checked, deciding)
         self._began = self.state.time.copy()

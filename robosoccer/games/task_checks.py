@@ -43,9 +43,13 @@ def _overlap(poses: Floats) -> tuple[int, int]:
     return 0, 0
 
 
-def require_room(placement: Placement) -> None:
-    if not (np.isfinite(placement.poses).all() and np.isfinite(placement.ball).all()):
-        raise RobosoccerError("game.task: start placed a robot or the ball at NaN or infinity")
+def check_placement(placement: Placement, worlds: int, robots: int) -> None:
+    require_shape("start's poses", placement.poses, (worlds, robots, 3))
+    require_shape("start's ball", placement.ball, (worlds, 2))
+    if placement.ball_velocity is not None:
+        require_shape("start's ball_velocity", placement.ball_velocity, (worlds, 2))
+    if not all(part is None or np.isfinite(part).all() for part in placement):
+        raise RobosoccerError("game.task: start placed a robot or the ball with NaN or infinity")
     first, second = _overlap(np.ascontiguousarray(placement.poses, float))
     if second:
         raise RobosoccerError(f"game.task: start put robots {first} and {second} on one spot")
