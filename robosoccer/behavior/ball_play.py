@@ -3,7 +3,7 @@
 import math
 
 from robosoccer.behavior.detours import clear_way, in_the_way, tangent
-from robosoccer.behavior.rolling import resting_place, time_to_roll
+from robosoccer.behavior.rolling import WALK_DELAY, resting_place, time_to_roll
 from robosoccer.behavior.skills import kick
 from robosoccer.behavior.steering import go_to, steer
 from robosoccer.core.arrays import Record, Records
@@ -16,7 +16,6 @@ from robosoccer.engines import gait
 _BEHIND = 0.26  # m from the ball at which a robot waits for it, and walks round it
 _LINE_UP = 0.4  # m from the ball within which the footstep planner takes over
 _SLOW = 0.25  # m/s of a ball that one can line up for
-_REACTION = 0.3  # s before a walk answers a command
 FEET = 0.12  # m to either side within which a ball hits them
 _GETTING_UP = 3.0  # s that are left of it, on average
 _TURN_ROUND, _WALK_ROUND = 2.0, 3.0  # s lost in turning on the spot, and in getting to the ball's far side
@@ -31,7 +30,7 @@ def cut_off(robot: Record, ball: Record) -> float:
     offset = (robot.position - ball.position) * ball.velocity.conjugate() * (1 / speed)
     if not 0 < offset.real < speed * speed / (2 * BALL_SLOWING):
         return 0.0
-    reach = FEET + gait.MAX_SIDEWAYS * max(time_to_roll(ball, offset.real) - _REACTION, 0.0)
+    reach = FEET + gait.MAX_SIDEWAYS * max(time_to_roll(ball, offset.real) - WALK_DELAY, 0.0)
     return offset.real if abs(offset.imag) < reach else 0.0
 
 

@@ -7,7 +7,7 @@ from robosoccer.core.field import BALL_SLOWING
 from robosoccer.core.geometry import direction, length, stopping_place
 from robosoccer.core.leaf import leaf
 
-_REACTION = 0.3  # s before a walk answers a command
+WALK_DELAY = 0.3  # s before a walk answers a command
 _SEARCH_STEP = 0.15  # s
 
 
@@ -30,6 +30,6 @@ def meeting_place(robot: Record, ball: Record, speed: float, reach: float) -> co
     for step in range(int(ball_speed / BALL_SLOWING / _SEARCH_STEP)):
         time = step * _SEARCH_STEP
         place = ball.position + line * (time * (ball_speed - 0.5 * BALL_SLOWING * time))
-        if length(place - robot.position) <= reach + speed * max(time - _REACTION, 0.0):
+        if length(place - robot.position) <= reach + speed * max(time - WALK_DELAY, 0.0):
             return place
     return resting_place(ball)

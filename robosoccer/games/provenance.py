@@ -84,14 +84,15 @@ class Provenance(Settings):
 def provenance_of(settings: GameSettings, engine: str, plugins: Mapping[str, str] = {}) -> Provenance:
     """Of a game as it would be played now. It imports the game's plugins, and the further `plugins` by setting."""
     named = {f"game.{key}": name for key in PLUGIN_KEYS if (name := getattr(settings, key, ""))} | dict(plugins)
-    opponent, name = load_opponent(settings) if settings.against else None, _probed_game(settings)
+    opponent = load_opponent(settings) if settings.against else None
+    game = _probed_game(settings)
     script, weights = getattr(opponent, "name", ""), policy_hash(opponent)
-    scripts = {script: _probe(name, engine, script)} if script and not weights else {}
+    scripts = {script: _probe(game, engine, script)} if script and not weights else {}
     if everybody_decides(settings):
-        scripts["keepers that all decide"] = _probe(name, engine, moving=True)
+        scripts["keepers that all decide"] = _probe(game, engine, moving=True)
     return Provenance(
         engine=engine,
-        simulator=_probe(name, engine) + (_kicks(engine) if isinstance(settings, NaoGameSettings) else ()),
+        simulator=_probe(game, engine) + (_kicks(engine) if isinstance(settings, NaoGameSettings) else ()),
         scripts=scripts,
         calibration=_calibration(getattr(settings, "calibration", "")) if engine == "planar" else "",
         plugins={key: source_hash(load_plugin(name), name.partition(":")[0]) for key, name in named.items()},

@@ -15,9 +15,9 @@ ROOM_PER_PLAYER = 1.5  # m^2
 class KeepawaySettings(NaoGameSettings):
     name: Literal["keepaway"] = "keepaway"
     keepers: Annotated[int, Field(ge=2, le=11)] = 3
-    """Robots that keep the ball. They are the ones that learn."""
+    """Robots that keep the ball."""
     takers: Annotated[int, Field(ge=1, le=11)] = 2
-    """Scripted opponents. The two nearest the ball go for it, and any others mark."""
+    """Robots that try to win it."""
     size: Annotated[float, Field(gt=0.0, le=50.0)] = 4.5
     """Side of the square field in metres."""
     opponent_speed: Annotated[float, Field(ge=0.0, le=MAX_FORWARD)] = MAX_FORWARD

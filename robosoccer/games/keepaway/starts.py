@@ -53,12 +53,8 @@ def _lay_out(streams: Ints, keepers: int, size: float, poses: Floats, balls: Flo
 
 def draw_starts(settings: KeepawaySettings, seeds: Ints) -> Placement:
     """One layout for each seed."""
-    count = len(seeds)
-    streams, poses, balls = (
-        new_streams(count),
-        np.empty((count, settings.keepers + settings.takers, 3)),
-        np.empty((count, 2)),
-    )
+    count, robots = len(seeds), settings.keepers + settings.takers
+    streams, poses, balls = new_streams(count), np.empty((count, robots, 3)), np.empty((count, 2))
     seed_streams(streams, np.arange(count), seeds, Purpose.START)
     _lay_out(streams, settings.keepers, settings.size, poses, balls)
     return Placement(poses, balls)
