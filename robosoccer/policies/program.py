@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 from numpy.lib.stride_tricks import as_strided
 
 from robosoccer.core.arrays import Floats, Record, Records
@@ -20,8 +21,10 @@ from robosoccer.policies.forward import Layout, forward
 BLOCK = 48  # rows on the tape
 
 
+@register_jitable  # not a kernel, so that reading a policy does not start the compiler
 def padded(width: int) -> int:
-    return -(-width // LANES) * LANES
+    """Rounded up to whole vectors."""
+    return (width + LANES - 1) // LANES * LANES
 
 
 class Slot(NamedTuple):

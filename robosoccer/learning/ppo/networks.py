@@ -10,10 +10,21 @@ from torch import Tensor
 
 from robosoccer.core.arrays import Floats, Records
 from robosoccer.core.kernel import kernel
-from robosoccer.core.matmul import LANES, Finish, multiply
+from robosoccer.core.matmul import Finish, multiply
 from robosoccer.policies.forward import Layout, forward
 from robosoccer.policies.network import Layer, flattened
-from robosoccer.policies.program import BLOCK, Kind, Slot, lay_out, new_tape, play_block, program_of, run, weight_of
+from robosoccer.policies.program import (
+    BLOCK,
+    Kind,
+    Slot,
+    lay_out,
+    new_tape,
+    padded,
+    play_block,
+    program_of,
+    run,
+    weight_of,
+)
 
 
 class _TorchSteps:
@@ -37,7 +48,7 @@ class _TorchSteps:
 
 @kernel
 def _transposed(weight: Floats) -> Floats:
-    turned = np.zeros((weight.shape[1], -(-len(weight) // LANES) * LANES), np.float32)
+    turned = np.zeros((weight.shape[1], padded(len(weight))), np.float32)
     for i in range(len(weight)):
         for j in range(len(turned)):
             turned[j, i] = weight[i, j]

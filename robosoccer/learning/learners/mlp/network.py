@@ -10,6 +10,7 @@ from numpy.lib.stride_tricks import as_strided
 from robosoccer.core.arrays import Floats, Ints, Record, Records
 from robosoccer.core.kernel import compiler, kernel
 from robosoccer.core.matmul import LANES, Finish, multiply
+from robosoccer.policies.program import padded
 
 BLOCK = 64  # transitions that pass through a network together, so that their activations stay in the cache
 INPUTS = LANES  # the column of `units` where a network's inputs start
@@ -43,11 +44,6 @@ class Mlp(NamedTuple):
     transposed: Floats  # the weights as [outputs, padded inputs] matrices, for the way back
     units: Floats  # [BLOCK, columns], every layer's activations side by side, each after a 1 that the biases multiply
     gradients: Floats  # [BLOCK, columns], the loss's derivative by each unit's value before its ReLU
-
-
-@inlined
-def padded(size: int) -> int:
-    return (size + LANES - 1) // LANES * LANES
 
 
 def _aligned(size: int) -> Floats:
