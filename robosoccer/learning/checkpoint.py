@@ -1,5 +1,6 @@
 """A run in memory as a table for JSON and named arrays, and back (docs/formats/run.md)."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
@@ -7,10 +8,11 @@ from typing import Any
 from numpy.typing import NDArray
 
 from robosoccer.learning.algorithm import Arrays, prefixed, under
+from robosoccer.learning.counters import Counters
 from robosoccer.learning.loop import Training
 from robosoccer.learning.metrics import MetricsRow
 
-_OURS = ("collector", "kept/", "pool/")  # the algorithm's arrays have any other name
+_OURS = re.compile(r"(collector\d*|kept|pool)/")  # the algorithm's arrays have any other name
 
 
 def _collector(group: int) -> str:
@@ -50,7 +52,7 @@ def _migrated(table: Mapping[str, Any], training: Training) -> dict[str, Any]:
 def restore(training: Training, table: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]], same_game: bool) -> bool:
     """Take a new `training` to where it was `saved`. Returns whether its open episodes go on, or start again."""
     table = table if "pool" in table else _migrated(table, training)
-    vars(training.counters).update(vars(type(training.counters)(**table["tally"])))
+    vars(training.counters).update(vars(Counters(**table["tally"])))  # in place: the algorithm holds them too
     training.rows = [MetricsRow(*row) for row in table["rows"]]
     training.rng.bit_generator.state = table["rng"]
     for group, state in zip(training.groups, table["group_rngs"], strict=True):
@@ -58,7 +60,7 @@ def restore(training: Training, table: Mapping[str, Any], arrays: Mapping[str, N
     if table["kept"]:
         training.kept_index, training.kept_score = table["kept"]
         training.kept = training.kept.with_arrays(under("kept", arrays))
-    training.algorithm.restore({name: array for name, array in arrays.items() if not name.startswith(_OURS)})
+    training.algorithm.restore({name: array for name, array in arrays.items() if not _OURS.match(name)})
     training.pool.restore(table["pool"], under("pool", arrays), training.kept)
     for index, group in enumerate(training.groups):
         training.open_group(index)

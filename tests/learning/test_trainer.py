@@ -14,6 +14,7 @@ from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.locks import locked
 from robosoccer.games.catalog import make_game
 from robosoccer.games.play import play, scores
+from robosoccer.learning.checkpoint import restore, saved
 from robosoccer.learning.config import load_config
 from robosoccer.learning.divergence import Diverged
 from robosoccer.learning.loop import Training
@@ -81,6 +82,16 @@ def test_after_ctrl_c_resume_ends_as_an_unbroken_run_does(tmp_path, monkeypatch,
         resume(tmp_path / "broken")
     assert resume(tmp_path / "broken").finished
     assert results(tmp_path / "broken") == results(tmp_path / "whole")
+
+
+def test_an_algorithm_gets_back_arrays_whose_names_only_begin_like_the_runs():
+    own, restored = {"collector_steps": np.ones(1), "collectors/0": np.ones(1), "pooled": np.ones(1)}, {}
+    with ExitStack() as stack:
+        training = Training(tiny(), None, stack)
+        training.advance()
+        training.algorithm.state, training.algorithm.restore = own.copy, restored.update
+        assert restore(training, *saved(training), same_game=True)
+    assert restored.keys() == own.keys()
 
 
 def test_a_second_ctrl_c_does_not_save_half_a_step(unbroken, tmp_path, monkeypatch):
