@@ -117,9 +117,12 @@ class Batch(Copyable):
     @property
     def latest(self) -> dict[str, Step]:
         """What the last `reset` or `step` returned."""
+        self.require_begun()
+        return self._latest
+
+    def require_begun(self) -> None:
         if not self._latest:
             raise RobosoccerError("no episode has begun; call reset first")
-        return self._latest
 
     def reset(
         self,

@@ -63,7 +63,7 @@ class _Players(SingleWorld):
 
     def state(self) -> Observation:
         """The truth about every robot and the ball, as the first side's central critic takes it."""
-        self.batch.latest  # noqa: B018  Raises before the first reset.
+        self.batch.require_begun()
         return self.game.global_state()[0].astype(np.float32)
 
     def _start(self, seed: int | None, options: Any) -> None:
@@ -148,7 +148,7 @@ class TurnBasedEnv(_Players, AECEnv[str, Observation, Any]):
         return self._observe(agent)
 
     def agent_iter(self, max_iter: int = 2**63) -> Any:
-        self.batch.latest  # noqa: B018  Raises before the first reset, when the loop would silently do nothing.
+        self.batch.require_begun()  # or the loop would silently do nothing
         return super().agent_iter(max_iter)
 
     def _hand_over(self, start: bool = False) -> None:

@@ -50,7 +50,7 @@ class TeamVectorEnv(Copyable, VectorEnv):
         chosen = others.pop("reset_mask", None)
         scene = scene_in(others)
         if chosen is not None:
-            self.batch.latest  # noqa: B018  Raises unless the other worlds have begun.
+            self.batch.require_begun()  # the other worlds go on
             if np.shape(chosen) != (self.num_envs,) or (chosen := np.asarray(chosen)).dtype != bool:
                 raise RobosoccerError(f"reset_mask must be {self.num_envs} booleans")
             if np.shape(seed) == chosen.shape:
@@ -83,7 +83,7 @@ class TeamVectorEnv(Copyable, VectorEnv):
             final, terms = flagged({"final_obs": rows, "final_info": info}, ended), np.where(ended[:, None], 0.0, terms)
         self._display.announce()
         observation, info = self._report(step.turn, step.seed, terms)
-        truncated = played.truncated & ended if played.timeout_truncates else np.zeros(self.num_envs, bool)
+        truncated = played.truncated & ended
         return observation, played.team_reward, ended ^ truncated, truncated, info | final
 
     def render(self) -> Any:
