@@ -59,6 +59,7 @@ class Counters:
             terms={name: total / self.new_episodes for name, total in self.term_sums.items()},
             losses={name: total / self.new_updates for name, total in self.loss_sums.items()},
         )
-        self.new_episodes, self.new_updates, self.score_sum, self.term_sums, self.loss_sums = 0, 0, 0.0, {}, {}
-        self.score_weight = 0.0
+        self.new_episodes = self.new_updates = 0
+        self.score_sum = self.score_weight = 0.0
+        self.term_sums, self.loss_sums = {}, {}
         return row

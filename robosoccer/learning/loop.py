@@ -2,8 +2,9 @@
 
 import inspect
 import math
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing, contextmanager
 from copy import deepcopy
 from pkgutil import resolve_name
 from typing import Any
@@ -55,6 +56,14 @@ def _algorithm_class(config: Config) -> Any:
     return plugin
 
 
+@contextmanager
+def _starting_from(init: LearnedPolicy) -> Iterator[None]:
+    try:
+        yield
+    except RobosoccerError as error:
+        raise RobosoccerError(f"cannot start from {init.name}: {error}") from None
+
+
 def _adopted(init: LearnedPolicy, wiring: Wiring) -> Wiring:
     """The wiring that `init`'s networks expect, if the team can take them over. A shared one can start several."""
     theirs, team = init.wiring, wiring.team
@@ -100,10 +109,8 @@ class Training:
         require_room(config, self.wiring)
         if init:
             init.join(game)
-        try:
-            self.wiring = _adopted(init, self.wiring) if init else self.wiring
-        except RobosoccerError as error:
-            raise RobosoccerError(f"cannot start from {init and init.name}: {error}") from None
+            with _starting_from(init):
+                self.wiring = _adopted(init, self.wiring)
         features, state_size = features_for(config.game, config.team), game.global_state().shape[1]
         setup = Setup(config, self.wiring, features, state_size, self.rng, self.counters, self._map)
         self.groups = [Group(rng) for rng in (self.rng.spawn(train.groups) if train.groups > 1 else [self.rng])]
@@ -116,10 +123,8 @@ class Training:
         except MemoryError:
             raise too_large(config, self.wiring) from None
         if init:
-            try:
+            with _starting_from(init):
                 self.algorithm.start_from(init.weights)
-            except RobosoccerError as error:
-                raise RobosoccerError(f"cannot start from {init.name}: {error}") from None
         self.rows: list[MetricsRow] = []
         self.kept_index, self.kept_score = -1, -math.inf  # the validation whose weights are the run's policy
         self.kept = self.algorithm.weights()
@@ -130,8 +135,8 @@ class Training:
         """Find out now, not in the round that draws it, if some variant or opponent cannot be played."""
         policy = LearnedPolicy(self.config.game, self.wiring, **self.kept._asdict(), name="the learner")
         for game in self.pool.every_game():
-            policy.join(game)
-            game.close()
+            with closing(game):
+                policy.join(game)
 
     def open_group(self, group: int) -> None:
         game = self.pool.game(group)
@@ -158,17 +163,14 @@ class Training:
         decisions, left = algorithm.horizon, self._episodes_left
         if train.steps:
             decisions = min(decisions, math.ceil((train.steps - counters.steps) / train.worlds))
-        rollouts = []
-        for index, played in enumerate(
-            list(self._map(lambda group: group.play(algorithm, decisions, left), self.groups))
-        ):
+        # All groups finish before the counters move, since an algorithm may read those while it acts.
+        results = list(self._map(lambda group: group.play(algorithm, decisions, left), self.groups))
+        for index, played in enumerate(results):
             counters.steps += played.steps
             self._count(index, played.endings)
-            rollouts += [played.rollout] if played.rollout else []
-        if rollouts:
-            for updates, losses in algorithm.learn(
-                rollouts, 1 - (1 - train.final_rate) * min(self.spent / self.budget, 1)
-            ):
+        if rollouts := [played.rollout for played in results if played.rollout]:
+            rate_share = 1 - (1 - train.final_rate) * min(self.spent / self.budget, 1)
+            for updates, losses in algorithm.learn(rollouts, rate_share):
                 counters.add_updates(updates, losses)
         if self.config.pool.varies:
             self._change_opponents()

@@ -81,11 +81,9 @@ class Pool:
 
     def note(self, group: int, episodes: Sequence[Episode], metric: Metric) -> None:
         current, (of, per) = self.rounds[group], metric_parts(episodes, metric)
-        current.episodes, current.of, current.per = (
-            current.episodes + len(of),
-            current.of + of.sum(),
-            current.per + per.sum(),
-        )
+        current.episodes += len(of)
+        current.of += of.sum()
+        current.per += per.sum()
 
     def move_on(self, group: int, worlds: int) -> bool:
         """Draw the group's next round if this one is over. Returns whether its game changes."""

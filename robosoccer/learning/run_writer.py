@@ -16,7 +16,7 @@ from robosoccer.learning.metrics import to_csv, to_events
 from robosoccer.policies.catalog import POLICY_FILE
 from robosoccer.policies.tensors import read_tensors, write_tensors
 
-_FILES = ("against", "calibration", "teacher")  # settings that may name one
+_FILE_SETTINGS = ("against", "calibration", "teacher")
 
 
 class RunWriter:
@@ -66,7 +66,7 @@ class RunWriter:
             for key, value in settings.items():
                 now = present[section].get(key)
                 # A file may have moved. The run's provenance has shown that it holds the same.
-                moved = key in _FILES and all(Path(str(name)).is_absolute() for name in (value, now))
+                moved = key in _FILE_SETTINGS and all(Path(str(name)).is_absolute() for name in (value, now))
                 if now != value and not moved and key not in ("checkpoint_seconds", "threads"):
                     raise RobosoccerError(f"it was made with {section}.{key} {value}, but {runs.CONFIG} now has {now}")
 

@@ -1,4 +1,4 @@
-"""The forward pass of a network, written once. Playing runs it as a compiled `Program`, and PPO can run it in torch."""
+"""The forward pass of a network, written once for the compiled program, for torch and for ONNX graphs."""
 
 from collections.abc import Sequence
 from functools import reduce

@@ -12,7 +12,7 @@ from torch import nn
 from robosoccer.core.streams import uniform
 from robosoccer.learning.divergence import Diverged
 from robosoccer.learning.learners.memory import ReplayMemory
-from robosoccer.learning.learners.settings import SACSettings
+from robosoccer.learning.learners.settings import LOADED_LOG_SPREAD, SACSettings
 from robosoccer.learning.learners.torch_side import (
     UNSAVED,
     linear_layers,
@@ -23,7 +23,6 @@ from robosoccer.learning.learners.torch_side import (
     torch_seeded,
 )
 
-_LOADED_LOG_STD = -2.0  # a policy file holds only the mean action; a spread of 0.14 keeps the actor close to it
 _LOADED_ENTROPY_SHARE = 0.01
 
 
@@ -103,7 +102,7 @@ class SeededSAC(SAC):
     def warm_up(self) -> None:
         self.counts[0] = self.settings.critic_warmup
         nn.init.zeros_(self._spread.weight)
-        nn.init.constant_(self._spread.bias, _LOADED_LOG_STD)
+        nn.init.constant_(self._spread.bias, LOADED_LOG_SPREAD)
         if self.log_ent_coef is not None:  # the bonus that suits a new actor would undo a trained one
             self.log_ent_coef.data += np.log(_LOADED_ENTROPY_SHARE)
 

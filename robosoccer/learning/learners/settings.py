@@ -16,6 +16,8 @@ Share = Annotated[float, Field(ge=0.0, le=1.0)]
 Memory = Annotated[int, Field(ge=1, le=10_000_000)]
 Batch = Annotated[int, Field(ge=1, le=65_536)]
 
+LOADED_LOG_SPREAD = -2.0  # a policy file holds only the mean action; a spread of 0.14 keeps the actor close to it
+
 
 class AlgorithmSettings(Settings):
     """The `[learner]` table of any algorithm."""
@@ -159,6 +161,7 @@ class PPOSettings(AlgorithmSettings):
     epochs: int = Field(3, ge=1, le=100)
     """Passes over what was played."""
     learning_rate: Rate = 1e-3
+    """For the actor and the critic."""
     gamma: Share = 0.97
     """Discount per decision."""
     gae_lambda: Share = 0.9
@@ -170,6 +173,7 @@ class PPOSettings(AlgorithmSettings):
     imitation: float = Field(0.3, ge=0.0, le=100.0)
     """The first weight of the cross entropy with `train.teacher`'s choices."""
     value_weight: float = Field(0.5, gt=0.0, le=100.0)
+    """Weight of the critic's squared error."""
     max_gradient: float = Field(0.5, gt=0.0)
     """The norm that the actors' gradient is cut to, and likewise the critics'."""
     log_spread: float = Field(-1.0, ge=-10.0, le=2.0)
@@ -192,6 +196,7 @@ class PluginSettings(AlgorithmSettings):
     @model_validator(mode="before")
     @classmethod
     def _as_typed(cls, data: Any) -> Any:
+        """Replaces the check of `Settings`, which would refuse those keys."""
         return data
 
 

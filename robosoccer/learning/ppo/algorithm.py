@@ -26,7 +26,7 @@ from robosoccer.learning.algorithm import (
     under,
 )
 from robosoccer.learning.divergence import Diverged
-from robosoccer.learning.learners.settings import PPOSettings
+from robosoccer.learning.learners.settings import LOADED_LOG_SPREAD, PPOSettings
 from robosoccer.learning.ppo import objective
 from robosoccer.learning.ppo.networks import Model
 from robosoccer.policies.forward import Layout, layout_of, members
@@ -35,7 +35,6 @@ from robosoccer.policies.wiring import Outputs, Wiring
 
 ROBOT_STATE_SIZE, BALL_STATE_SIZE = 8, 6  # in the global state of a game of NAOs: the robots, then the ball
 _LONGEST_RUN = 16
-_FINE_LOG_SPREAD = -2.0  # a policy file holds only the mean action; a spread of 0.14 keeps the actor close to it
 
 
 class _Batch(NamedTuple):
@@ -171,7 +170,8 @@ class PPO(Algorithm):
             ).numpy()
         scale, settings = self.setup.config.train.reward_scale, self.settings
         found = objective.advantages(rewards * scale, values, beyond, after, settings.gamma, settings.gae_lambda)
-        used = played._replace(next_inputs=played.rewards, states=None, next_states=None)
+        # Updates read none of these, so minibatches need not fetch them.
+        used = played._replace(next_inputs=None, states=None, next_states=None)  # type: ignore[arg-type]
         return _Batch(wiring, used, size, known, found, found + values)
 
     def _judged(self, wiring: Wiring, played: Transitions) -> Sequence[Tensor]:
@@ -257,7 +257,7 @@ class PPO(Algorithm):
         for model, actor in enumerate(self.actors):
             actor.load([weights.models[model % len(weights.models)], *weights.set_encoders])
         with torch.no_grad():
-            self.log_spreads.clamp_(max=_FINE_LOG_SPREAD)
+            self.log_spreads.clamp_(max=LOADED_LOG_SPREAD)
         self._fine_tuning = True
 
     def state(self) -> Arrays:
