@@ -14,11 +14,12 @@ from robosoccer.games.game import Game
 from robosoccer.games.play import Episode, Policy
 from robosoccer.games.registry import engine_for
 from robosoccer.games.settings import GameSettings, without_plugins
+from robosoccer.jobs.training import with_shorthands
 from robosoccer.learning.config import Config, load_config
 from robosoccer.learning.metrics import MetricsRow
+from robosoccer.learning.run_folder import Run
 
 if TYPE_CHECKING:
-    from robosoccer.learning.run_folder import Run
     from robosoccer.policies.learned import LearnedPolicy
     from robosoccer.viewer.recording.takes import Recording
 
@@ -35,28 +36,18 @@ def train(
     overrides: Mapping[str, Any] = {},
     progress: bool = False,
     on_validation: Callable[[MetricsRow], None] | None = None,
-) -> "Run":
+) -> Run:
     """Train a team from a preset, a TOML file or a table, into the new folder `out` or a fresh one under runs/.
 
     `overrides` such as {"game.defender": False} change single settings. `init` is a learned policy to start from.
     `against` is the frozen policy of the other side, so naming an attack trains a defence. Several make a pool.
     `on_validation` hears of each row of metrics; an exception from it stops the run, which `resume` can finish.
     """
-    changes = overridden({}, overrides)
     opponents = [] if against is None else [against] if isinstance(against, str | Path) else list(against)
     pool = opponents if opponents[1:] else None
-    for key, value in {
-        "train.seed": seed,
-        "train.steps": steps,
-        "train.engine": engine,
-        "game.against": opponents[0] if opponents else None,
-        "pool.opponents": pool,
-    }.items():
-        section, _, name = key.partition(".")
-        if value is not None:
-            if isinstance(given := changes.get(section), Mapping) and given.get(name, value) != value:
-                raise RobosoccerError(f"{name} and {key} disagree")
-            changes = overridden(changes, {key: value})
+    shorthands: dict[str, Any] = {"train.seed": seed, "train.steps": steps, "train.engine": engine}
+    shorthands |= {"game.against": opponents[0] if opponents else None, "pool.opponents": pool}
+    changes = with_shorthands(overrides, shorthands)
     if pool:  # so that the kept weights are the best against them all
         changes = overridden({"train": {"validation_against": pool}}, changes)
     chosen = load_config(config, changes)

@@ -4,15 +4,12 @@ import argparse
 import shlex
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from robosoccer.api import train
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.games.settings import PLUGIN_KEYS
 from robosoccer.learning.config import SECTIONS as SECTIONS
-
-if TYPE_CHECKING:
-    from robosoccer.learning.run_folder import Run
+from robosoccer.learning.run_folder import Run
 
 _SHORT_FLAGS = ("seed", "steps", "engine")  # for settings in [train]
 _PLUGINS = ("learner.algorithm", *(f"game.{name}" for name in PLUGIN_KEYS))
@@ -34,7 +31,7 @@ def run(arguments: argparse.Namespace) -> None:
     _report(_resume(arguments) if arguments.resume else _train(arguments))
 
 
-def _train(arguments: argparse.Namespace) -> "Run":
+def _train(arguments: argparse.Namespace) -> Run:
     if not arguments.config:
         order = "; it goes before --against" * bool(arguments.against)
         raise RobosoccerError(f"name a preset such as free-kick/joint, a TOML file, or --resume DIR{order}")
@@ -42,7 +39,7 @@ def _train(arguments: argparse.Namespace) -> "Run":
     return train(arguments.config, arguments.out, progress=True, **options)
 
 
-def _resume(arguments: argparse.Namespace) -> "Run":
+def _resume(arguments: argparse.Namespace) -> Run:
     extra = [f"--{name}" for name in ("out", "init", "against", *_SHORT_FLAGS) if getattr(arguments, name) is not None]
     extra += [f"--{key}" for key in arguments.overrides if key not in _PLUGINS]
     if given := arguments.config or next(iter(extra), None):
@@ -53,7 +50,7 @@ def _resume(arguments: argparse.Namespace) -> "Run":
     return resume(arguments.resume, plugins=arguments.overrides, progress=True)
 
 
-def _report(run: "Run") -> None:
+def _report(run: Run) -> None:
     train, record, last = run.config.train, run.record, run.rows[-1]
     kept = [row for row in run.rows if row.steps == record.policy_steps][-1]
     name, text = (run.metric.name, partial(run.metric.text, digits=3)) if run.metric else ("score", "{:.3f}".format)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from robosoccer.core.errors import RobosoccerError
-from robosoccer.core.files import ours_or_beside, user_path
+from robosoccer.core.files import user_path
 from robosoccer.core.progress import progress_bar
 from robosoccer.core.records import read_record, write_record
 from robosoccer.core.text import notice
@@ -29,9 +29,9 @@ from robosoccer.experiments.scoring import score_provenance, train_and_score
 from robosoccer.experiments.summary import cpu_rows, run_rows, summary_rows
 from robosoccer.games.provenance import Provenance, policy_hash
 from robosoccer.games.registry import game_settings
-from robosoccer.jobs.folders import claimed, command_line, write_table
+from robosoccer.jobs.folders import claimed, command_line, set_aside, write_table
 from robosoccer.jobs.runner import Jobs, job_runner
-from robosoccer.jobs.training import deciding_settings, refuse_if_changed, settings_of, with_seed
+from robosoccer.jobs.training import deciding_settings, refuse_if_changed, settings_of, with_seed, with_shorthands
 from robosoccer.jobs.worker import Failure
 from robosoccer.learning import run_folder as runs
 from robosoccer.learning.config import Config
@@ -59,9 +59,7 @@ def experiment(
     such as {"game.size": 25} change every variant. A finished run with the very same config and provenance that
     is found under a folder in `reuse` is copied, not trained again.
     """
-    design = read_design(
-        experiment, seeds, episodes, {**overrides, **({} if steps is None else {"train.steps": steps})}
-    )
+    design = read_design(experiment, seeds, episodes, with_shorthands(overrides, {"train.steps": steps}))
     out = user_path(out)
     source = "FILE.toml" if isinstance(experiment, Mapping) else experiment
     flags = {"out": out.name, "seeds": design.record.seeds, "steps": steps, "episodes": episodes, **overrides}
@@ -106,15 +104,6 @@ def experiment(
     return results
 
 
-def set_aside(folder: Path, names: Sequence[str]) -> None:
-    """Move files out of the way, whole. 0.1.0 kept no checksums, so nobody can tell whether they were edited."""
-    if found := [path for path in folder.iterdir() if path.name in names]:
-        (aside := folder / "from-0.1.0").mkdir(exist_ok=True)
-        for path in found:
-            path.rename(ours_or_beside(aside / path.name))
-        notice(f"the files that 0.1.0 wrote are kept in {aside}")
-
-
 def _continued(variant: Variant, stored: ExperimentRecord | None) -> Variant:
     """Its files are named after its record, which an earlier release spelled otherwise."""
     for old in stored.variants if stored else ():
@@ -156,9 +145,8 @@ def _add_jobs(
             folder = run_folder(out, variant, seed)
             config = None if variant.policy else with_seed(design.configs[variant.name], seed)
             if config and runs.is_run(folder) and (unlike := outdated(runs.read_run(folder), config)):
-                news[
-                    f"earlier runs differ from today's in {unlike}; they are kept, and never pooled with new ones"
-                ] += 1
+                kept = f"earlier runs differ from today's in {unlike}; they are kept, and never pooled with new ones"
+                news[kept] += 1
             elif config and not folder.exists():
                 wanted = deciding_settings(config)
                 twins = {outdated(run, config): run for run in spare[::-1] if settings_of(run) == wanted}

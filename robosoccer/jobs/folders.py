@@ -1,10 +1,9 @@
-"""What the folders of studies, experiments and leagues share: a claim and CSV tables."""
+"""What the folders of studies, experiments and leagues share: a claim, names, CSV tables and the command."""
 
 import csv
 import hashlib
 import io
 import json
-import logging
 import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,13 +14,14 @@ from typing import Any
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.files import is_ours, ours_or_beside, write_own
 from robosoccer.core.locks import locked
+from robosoccer.core.text import notice
 
 Row = dict[str, Any]
 
 
 @contextmanager
 def claimed(folder: Path, kind: str, own_files: Sequence[str] = ()) -> Iterator[None]:
-    """Keep other commands out of a folder that is new, empty, or already a study or experiment as `kind` says."""
+    """Keep other commands out of a folder that is new, empty, or already of this `kind`, such as "study"."""
     used = folder.exists() and (not folder.is_dir() or any(folder.glob("[!.]*")))
     if used and not (folder / f"{kind}.json").is_file():
         raise RobosoccerError(f"{folder} already exists and holds no {kind}; choose another --out")
@@ -32,7 +32,7 @@ def claimed(folder: Path, kind: str, own_files: Sequence[str] = ()) -> Iterator[
 def write_output(path: Path, content: bytes | str) -> Path:
     """Write a file whose name the user did not choose, and say where: beside `path` if that is the user's work."""
     if (target := ours_or_beside(path)) != path and not target.exists():
-        logging.getLogger("robosoccer").warning("%s is not as robosoccer wrote it, so it stays; see %s", path, target)
+        notice(f"{path} is not as robosoccer wrote it, so it stays; see {target}")
     write_own(target, content)
     return target
 
@@ -42,6 +42,15 @@ def adopt(path: Path, content: str) -> None:
     if path.is_file() and not is_ours(path) and path.read_bytes() == content.encode():
         path.unlink()
         write_own(path, content)
+
+
+def set_aside(folder: Path, names: Sequence[str]) -> None:
+    """Move files out of the way, whole. 0.1.0 kept no checksums, so nobody can tell whether they were edited."""
+    if found := [path for path in folder.iterdir() if path.name in names]:
+        (aside := folder / "from-0.1.0").mkdir(exist_ok=True)
+        for path in found:
+            path.rename(ours_or_beside(aside / path.name))
+        notice(f"the files that 0.1.0 wrote are kept in {aside}")
 
 
 def write_table(path: Path, rows: Sequence[Row]) -> Path:
@@ -73,9 +82,20 @@ def digest(value: Any) -> str:
 
 
 def command_line(words: Sequence[Any], flags: Mapping[str, Any]) -> str:
-    """The command that does what a call did. Flags that are None are left out."""
+    """The command that does what a call did. A section's table becomes a flag for each key, and None is left out."""
     parts = ["robosoccer", *map(str, words)]
-    for name, value in flags.items():
-        if value is not None:
-            parts += [f"--{name}", str(value) if isinstance(value, str | Path) else json.dumps(value, default=str)]
+    for name, given in flags.items():
+        is_section = isinstance(given, Mapping) and "." not in name
+        for flag, value in ({f"{name}.{key}": given[key] for key in given} if is_section else {name: given}).items():
+            if value is not None:
+                parts += [f"--{flag}", str(value) if isinstance(value, str | Path) else _inline_toml(value)]
     return shlex.join(parts)
+
+
+def _inline_toml(value: Any) -> str:
+    """On one line, where tomli_w takes several. It differs from JSON only in its tables."""
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{json.dumps(key)} = {_inline_toml(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_inline_toml, value))}]"
+    return json.dumps(value, default=str)

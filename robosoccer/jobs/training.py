@@ -7,6 +7,7 @@ from typing import Any
 
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.locks import locked
+from robosoccer.core.settings import overridden
 from robosoccer.learning.config import Config, load_config
 from robosoccer.learning.metrics import MetricsRow
 from robosoccer.learning.run_folder import Run, is_run, read_run
@@ -39,6 +40,18 @@ def finish_run(config: Config, folder: Path, on_validation: Callable[[MetricsRow
         else:
             train(config, folder, on_validation=on_validation)
     return read_run(folder)
+
+
+def with_shorthands(overrides: Mapping[str, Any], shorthands: Mapping[str, Any]) -> dict[str, Any]:
+    """`overrides` as nested tables, with what arguments such as `steps` stand for, by dotted key. None is not given."""
+    changes = overridden({}, overrides)
+    for key, value in shorthands.items():
+        section, _, name = key.partition(".")
+        if value is not None:
+            if isinstance(given := changes.get(section), Mapping) and given.get(name, value) != value:
+                raise RobosoccerError(f"{name} and {key} disagree")
+            changes = overridden(changes, {key: value})
+    return changes
 
 
 def with_seed(config: Config, seed: int) -> Config:

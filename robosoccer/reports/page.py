@@ -10,8 +10,7 @@ from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.files import is_ours, user_path, write_own
 from robosoccer.core.locks import locked
 from robosoccer.experiments import results
-from robosoccer.experiments.experiment import set_aside
-from robosoccer.jobs.folders import slug, table_text
+from robosoccer.jobs.folders import set_aside, slug, table_text
 from robosoccer.leagues import folder as leagues
 from robosoccer.leagues.standings import read_league
 from robosoccer.learning.run_folder import is_run, read_run

@@ -20,7 +20,7 @@ from robosoccer.games.provenance import UNKNOWN, Provenance, first_release, prov
 from robosoccer.games.registry import engine_for
 from robosoccer.jobs.folders import adopt, claimed, command_line, table_text
 from robosoccer.jobs.runner import check_count, job_runner
-from robosoccer.jobs.training import deciding_settings, difference
+from robosoccer.jobs.training import deciding_settings, difference, with_shorthands
 from robosoccer.jobs.worker import Failure, Job
 from robosoccer.learning.config import Config, load_config
 from robosoccer.tuning.rounds import FILES, Rounds, best_text
@@ -55,11 +55,8 @@ def tune(
     `storage` is an Optuna storage, its URL or a journal file.
     """
     check_count("trials", trials, 1, MAX_TRIALS)
-    short = {"train.steps": steps, "tune.seeds": seeds, "game.against": against and str(against)}
-    short = {key: value for key, value in short.items() if value is not None}
-    if clash := next((key for key in short if overrides.get(key, short[key]) != short[key]), None):
-        raise RobosoccerError(f"{clash.partition('.')[2]} and {clash} disagree")
-    entries, searched, settings = _plan(config, space, overridden(overridden({}, overrides), short))
+    shorthands = {"train.steps": steps, "tune.seeds": seeds, "game.against": against and str(against)}
+    entries, searched, settings = _plan(config, space, with_shorthands(overrides, shorthands))
     out, base = user_path(out), searched.base
     flags = {"out": out.name, "trials": trials, "steps": steps, "seeds": seeds, "against": against}
     flags |= {"space": "FILE.toml" if isinstance(space, Mapping) else space, **overrides}

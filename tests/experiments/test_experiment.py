@@ -169,6 +169,11 @@ def test_a_bad_file_is_refused_before_anything_is_written(design, tmp_path, refu
     assert not (tmp_path / "out").exists()
 
 
+def test_two_budgets_are_refused(tmp_path, refused):
+    words = ["experiment", "free-kick/teams", "--out", str(tmp_path / "out"), "--steps", "5", "--train.steps", "6"]
+    assert "steps and train.steps disagree" in refused(*words)
+
+
 def test_a_newer_folder_is_refused(design, tmp_path):
     (tmp_path / "experiment.json").write_text(json.dumps({"format": "experiment", "version": 99}))
     with pytest.raises(RobosoccerError, match="newer than this release"):

@@ -1,14 +1,16 @@
 import errno
 import fcntl
+import shlex
 
 import pytest
 
+from robosoccer.cli.main import _split_overrides
 from robosoccer.core.errors import RobosoccerError
 from robosoccer.core.locks import locked
 from robosoccer.games import provenance
-from robosoccer.jobs.folders import slug, write_table
-from robosoccer.jobs.training import deciding_settings, finish_run
-from robosoccer.learning.config import load_config
+from robosoccer.jobs.folders import command_line, slug, write_table
+from robosoccer.jobs.training import deciding_settings, finish_run, with_shorthands
+from robosoccer.learning.config import SECTIONS, load_config
 
 
 def test_a_table_replaces_only_itself(tmp_path):
@@ -22,6 +24,20 @@ def test_a_table_replaces_only_itself(tmp_path):
 def test_any_name_gives_a_short_file_name():
     assert slug("long " * 20) == "long-" * 12
     assert slug("../") not in ("", ".", "..")
+
+
+def test_a_recorded_command_gives_the_settings_of_its_call():
+    variants = [{"home": 3, "away": 3}, {}]
+    line = command_line(["tune"], {"steps": None, "game": {"senses": "nao", "home": 1}, "pool.variants": variants})
+    settings = {"game.senses": "nao", "game.home": 1, "pool.variants": variants}
+    assert _split_overrides(shlex.split(line), SECTIONS) == (["robosoccer", "tune"], settings)
+
+
+@pytest.mark.parametrize("overrides", [{"train.steps": 5}, {"train": {"steps": 5}}])
+def test_a_shorthand_may_repeat_its_setting_but_not_contradict_it(overrides):
+    assert with_shorthands(overrides, {"train.steps": 5, "train.seed": None}) == {"train": {"steps": 5}}
+    with pytest.raises(RobosoccerError, match="disagree"):
+        with_shorthands(overrides, {"train.steps": 6})
 
 
 def test_a_stale_lock_on_a_disk_without_flock_is_named(tmp_path, monkeypatch):
