@@ -120,13 +120,8 @@ def separated(folder: Path, record: ExperimentRecord, results: Sequence[Result])
             row = rows[place] if place < len(rows) else result
             rows[place : place + 1] = [row._replace(scores=result.scores | row.scores)]
             kept.append(result)
-        variants += [
-            variant,
-            *(
-                variant.model_copy(update={"name": row.variant, "folder": variant.folder or variant.name})
-                for row in rows[1:]
-            ),
-        ]
+        home = variant.folder or variant.name
+        variants += [variant, *(variant.model_copy(update={"name": row.variant, "folder": home}) for row in rows[1:])]
         for row in rows:
             others = {other.variant: _unlike(other, row, False, same_variant=False) for other in first}
             others[variant.name] = _unlike(rows[0], row, one_policy)

@@ -153,10 +153,8 @@ def comparison_rows(record: ExperimentRecord, results: Sequence[Row]) -> list[Ro
         base, *others = (row for row in summary if row["scoring"] == scoring.name)
         paces = ("steps_to_success", "early_score", "late_score") if scoring is record.scorings[0] else ()
         for own in others:
-            games = f"{own['game']} against {base['game']}" if own["game"] != base["game"] else ""
-            differs = "; ".join(
-                filter(None, [games, own["note"], base["note"] and f"{base['variant']} {base['note']}"])
-            )
+            game = f"{own['game']} against {base['game']}" if own["game"] != base["game"] else ""
+            differs = "; ".join(filter(None, [game, own["note"], base["note"] and f"{base['variant']} {base['note']}"]))
             row = {"scoring": scoring.name, "variant": own["variant"], "baseline": base["variant"], "differs": differs}
             for measure in ("score", *COORDINATION, *paces):
                 ours, theirs = (values(runs_of(results, one["variant"], scoring.name), measure) for one in (own, base))

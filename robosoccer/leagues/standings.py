@@ -132,14 +132,14 @@ class League:
         one_metric = metric == self.record.metrics[1]
         places = {row["entrant"]: f"{place}. {row['entrant']}" for place, row in enumerate(rows, 1)}
         entrant: text.Columns = {"Entrant": lambda row: places[row["entrant"]]}
-        estimate = text.beside(text.field("score", ".2f"), text.span())
+        estimate = text.beside(text.beside(text.field("score", ".2f"), text.span()), text.capped())
         table = entrant | {"Side": text.field("side"), "Rating": text.field("rating", "+.0f")}
         table |= {name.title(): text.field(name) for name in ("matches", "wins", "draws", "losses")}
         table |= {"Metric": text.field("" if one_metric else "metric")}
-        table |= {text.heading(metric.label) if one_metric else "Score": text.beside(estimate, text.capped())}
+        table |= {text.heading(metric.label) if one_metric else "Score": estimate}
         table |= {"Trained with": text.field("trained_with")}
 
-        cells = {(pair["entrant"], pair["against"]): text.beside(estimate, text.capped())(pair) for pair in self.pairs}
+        cells = {(pair["entrant"], pair["against"]): estimate(pair) for pair in self.pairs}
 
         def against(other: str) -> text.Cell:
             return lambda row: cells.get((row["entrant"], other), "")

@@ -1,1 +1,1 @@
-"""Pages, tables and plots for runs, experiments and studies."""
+"""Pages, tables and plots for runs, experiments, studies and leagues."""

@@ -43,19 +43,17 @@ def _score_range(metric: Metric, drawn: Sequence[float]) -> tuple[float, float]:
 
 def draw_curves(axes: Axes, rows: Sequence[Row], colours: Mapping[str, str], metric: Metric) -> Keys:
     keys: Keys = []
-    unit, firsts = (
-        "episodes" if "episodes" in rows[0] else "steps",
-        list({row["variant"]: row for row in rows}.values()),
-    )
-    for first, name in zip(firsts, _labels(firsts), strict=True):
-        points, colour = [row for row in rows if row["variant"] == first["variant"]], colours[first["variant"]]
+    unit = "episodes" if "episodes" in rows[0] else "steps"
+    ends = list({row["variant"]: row for row in rows}.values())
+    for end, name in zip(ends, _labels(ends), strict=True):
+        points, colour = [row for row in rows if row["variant"] == end["variant"]], colours[end["variant"]]
         x, mean, low, high = (
             np.array([row.get(key) for row in points], float) for key in (unit, "mean", "low", "high")
         )
         axes.fill_between(x, low, high, color=colour, alpha=0.16, linewidth=0)
         [line] = axes.plot(x, mean, color=colour, linewidth=1.8 * scale(), marker="o" if len(x) < 3 else "")
         cut = capped()({"capped": max(values(points, "capped"), default=0)})
-        keys.append((line, f"{name} ({first['runs']:.0f}{cut and f'; up to {cut}'})"))
+        keys.append((line, f"{name} ({end['runs']:.0f}{cut and f'; up to {cut}'})"))
     if metric.success is not None:
         axes.axhline(metric.success, color=GREY, linestyle=":", linewidth=1)
     means = values(rows, "mean")  # the band of two or three runs can be many times as wide as they are high
@@ -136,10 +134,9 @@ def history(study: Study) -> Figure:
             size = (11 if marker == "*" else 6) * scale()
             axes.plot(*np.array(found, float).T, marker, color=colour, markersize=size, label=name)
     if points["complete"]:
-        numbers, values = np.array(points["complete"], float).T
-        axes.step(
-            numbers, np.maximum.accumulate(values), where="post", color=COLOURS[0], alpha=0.4, label="best so far"
-        )
+        numbers, scores = np.array(points["complete"], float).T
+        best = np.maximum.accumulate(scores)
+        axes.step(numbers, best, where="post", color=COLOURS[0], alpha=0.4, label="best so far")
     axes.set(xlabel="Trial", ylabel=_metric_label(study.metric))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     if axes.lines:
@@ -166,11 +163,10 @@ def importance(study: Study) -> Figure:
 def trial_curves(study: Study) -> Figure:
     figure, axes = new_axes()
     best, keys = study.best, {}
+    looks = {"best": (COLOURS[1], 2.2, 4), "complete": (COLOURS[0], 0.9, 3), "pruned": (GREY, 0.9, 2)}
     for trial in study.finished:
         kind = "best" if best and trial.number == best.number else trial.state
-        colour, width, layer = {"best": (COLOURS[1], 2.2, 4), "complete": (COLOURS[0], 0.9, 3)}.get(
-            kind, (GREY, 0.9, 2)
-        )
+        colour, width, layer = looks[kind]
         if trial.curve:
             x, y = np.array(sorted(trial.curve.items())).T
             (keys[kind],) = axes.plot(x, y, color=colour, linewidth=width, zorder=layer, alpha=0.8)

@@ -35,7 +35,7 @@ class Section(NamedTuple):
     paragraphs: list[str]
     command: str
     blocks: list[Picture | TextTable]
-    details: list[TextTable]  # folded away at first
+    details: list[TextTable]  # folded away at first, if they are long
     tables: dict[str, list[Row]]  # for CSV files, by name
     files: dict[str, str]  # any others, by name
 
@@ -90,13 +90,11 @@ def study_section(study: Study) -> Section:
     record, game = study.record, game_settings(study.record.config["game"])
     states = Counter(trial.state.replace("fail", "failed") for trial in record.trials)
     facts = [game.name, settings_text(changed_settings(game)), *(f"{count} {state}" for state, count in states.items())]
-    paragraphs = [
-        f"A trial's value is the mean score of {_counted(record.tune.seeds, 'run')}, "
-        f"over {record.tune.episodes:,} episodes each."
-        + " Every point of the search space has been tried."
-        * record.used_up,
-        f"Trained on {provenance_text(study.provenance)}.",
-    ]
+    runs = _counted(record.tune.seeds, "run")
+    method = f"A trial's value is the mean score of {runs}, over {record.tune.episodes:,} episodes each."
+    if record.used_up:
+        method += " Every point of the search space has been tried."
+    paragraphs = [method, f"Trained on {provenance_text(study.provenance)}."]
     blocks: list[Picture | TextTable] = [tables.finalist_table(study)]
     if study.finished:
         rough = "A rough guide until there are dozens of trials."

@@ -70,10 +70,8 @@ def overview(record: ExperimentRecord, summary: Sequence[Row]) -> TextTable:
 
 def score_tables(record: ExperimentRecord, summary: Sequence[Row]) -> list[TextTable]:
     """One for each scoring, one more where coordination was measured, and the overview of several scorings."""
-    names, papers = (
-        measure_names(record.metric),
-        {variant.name: str(variant.paper or "") for variant in record.variants},
-    )
+    names = measure_names(record.metric)
+    papers = {variant.name: str(variant.paper or "") for variant in record.variants}
     columns: Columns = {
         "Runs": runs_text,
         names["score"]: beside(field("mean", ".2f"), capped()),
