@@ -1,14 +1,12 @@
 """Search a whole-body motion's keyframes, starting from the stored ones. Needs `pip install cma`.
 
-    python scripts/search_motions.py get_up_front [GENERATIONS [BOOST]]      # or get_up_back, rise, block, dive
-
 It takes a few CPU minutes, or ten for a save, and writes the result to assets/motions.json. Refit the twin afterwards.
 Every generation has another start, and for getting up another floor grip and motor strength.
-If the stored motion fails, a BOOST of 1 doubles the HipYawPitch motor's torque, and fades as the search succeeds.
+If the stored motion fails, a boost of 1 doubles the HipYawPitch motor's torque, and fades as the search succeeds.
 """
 
+import argparse
 import json
-import sys
 from contextlib import closing
 from functools import partial
 
@@ -92,7 +90,7 @@ def cost_of_saving(motions: dict, clip: Clip, seed: int) -> float:
     return (resting_places(trace).real < -0.4).mean() + 2 * (trace.robots["motion"] == Motion.FALLEN).any(axis=1).mean()
 
 
-def main(name: str, generations: int = 60, boost: float = 0.0) -> None:
+def main(name: str, generations: int, boost: float) -> None:
     clip, stored = Clip[name.upper()], stored_motions()
     start = stored[name]
     options = {"popsize": POPULATION, "seed": 1, "verbose": -9}
@@ -120,4 +118,8 @@ def main(name: str, generations: int = 60, boost: float = 0.0) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], *map(json.loads, sys.argv[2:]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("name", choices=["get_up_front", "get_up_back", "rise", "block", "dive"])
+    parser.add_argument("generations", nargs="?", type=int, default=60)
+    parser.add_argument("boost", nargs="?", type=float, default=0.0)
+    main(**vars(parser.parse_args()))

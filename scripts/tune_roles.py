@@ -62,10 +62,8 @@ TEAMS = {"roles": (ROLES, SPREADS), "counter": (COUNTER, SPREADS._replace(press_
 def goals(size: int, candidates: list[Tactics], opponent: Policy, matches: int, first_seed: int) -> np.ndarray:
     """[candidates, 2] goals for and against."""
     worlds = np.arange(matches * len(candidates))
-    match, teams = (
-        make_match(SoccerSettings(home=size, away=size), "planar", len(worlds)),
-        (Roles(candidates), opponent),
-    )
+    match = make_match(SoccerSettings(home=size, away=size), "planar", len(worlds))
+    teams = Roles(candidates), opponent
     for side, team in enumerate(teams):
         team.join(OneSide(match, side))
     # A candidate keeps its place in each round of matches, so the rounds take the kick-off in turn.

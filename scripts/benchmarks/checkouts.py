@@ -1,8 +1,7 @@
 """Our rates in this checkout beside those in another.
 
 Each checkout has a process that runs this file on that checkout's own package and benchmarks, so their layouts may
-differ, and this file imports nothing from its own. The two take turns,
-and each counts its own CPU time.
+differ, and this file imports nothing from its own. The two take turns, and each counts its own CPU time.
 """
 
 import json
