@@ -20,6 +20,7 @@ POST_SETBACK = 0.025  # from the goal line's centre to the posts' centres
 POST_Y = GOAL_WIDTH / 2 + POST_RADIUS
 
 BALL_RADIUS = 0.05
+OVER_THE_LINE = LINE_WIDTH / 2 + BALL_RADIUS  # the whole ball must be past the whole line
 BALL_MASS = 0.044  # kg
 BALL_SLOWING = 0.35  # m/s^2 while it rolls, as SPL teams assume on turf
 FREE_KICK_DISTANCE = 0.75  # opponents keep this far from the ball until the kick is taken

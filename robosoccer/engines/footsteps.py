@@ -104,10 +104,11 @@ def kick_swing(stride: Record, frame: int) -> tuple[complex, float]:
     position = stride.strike + ahead * unit(stride.landing_yaw)
     position += (1 - ease(time / max(peak - quarter, 0.1))) * (stride.lift_off - position)
     returned = ease((time - peak - quarter) / max(0.95 * stride.frames * gait.FRAME - peak - quarter, 0.05))
-    yaw = stride.lift_off_yaw + ease(time / (peak - 0.02)) * (stride.landing_yaw - stride.lift_off_yaw)
-    return position + returned * (stride.landing - position), swing(stride, frame)[
-        1
-    ] if stride.step == Step.KICK else yaw
+    if stride.step == Step.KICK:
+        yaw = swing(stride, frame)[1]
+    else:
+        yaw = stride.lift_off_yaw + ease(time / (peak - 0.02)) * (stride.landing_yaw - stride.lift_off_yaw)
+    return position + returned * (stride.landing - position), yaw
 
 
 @kernel

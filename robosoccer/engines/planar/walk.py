@@ -15,7 +15,7 @@ from robosoccer.engines.planar.clips import draw_ending, draw_scatter, replay
 TRAVEL = np.dtype(
     [
         ("move", "c16"),  # where the running step really takes the robot, in the field frame
-        ("turn", "f8"),
+        ("turn", "f8"),  # during a clip, these two hold its scatter instead
         ("features", "f8", (STEP_FEATURES,)),
         ("tipping", "c16"),  # the way in which it has been knocked off balance; 0 if it has not
         ("tipped", "i8"),  # frames since then

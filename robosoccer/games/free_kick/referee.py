@@ -3,7 +3,7 @@
 import numpy as np
 
 from robosoccer.core.arrays import Bools, Floats, Ints, Record, Records
-from robosoccer.core.field import BALL_RADIUS, GOAL_WIDTH, LINE_WIDTH
+from robosoccer.core.field import GOAL_WIDTH, OVER_THE_LINE
 from robosoccer.core.geometry import length, stopping_place
 from robosoccer.core.kernel import kernel
 from robosoccer.core.state import TICK, Motion
@@ -15,7 +15,6 @@ ATTACKERS = 2
 GOAL_REWARD = 20.0
 REWARD_TERMS = ("approach", "pass", "advance", "goal")
 TICKS_PER_DECISION = round(DECISION_TIME / TICK)
-_OVER = LINE_WIDTH / 2 + BALL_RADIUS  # the whole ball must be past the whole line
 
 NOTEBOOK = np.dtype(
     [
@@ -35,12 +34,12 @@ def _call(robots: Records, before: complex, after: complex, goal_line: float, to
     for opponent in range(ATTACKERS, len(robots)):
         if robots[opponent].touched:
             return Outcome.LOST.value
-    if after.real > goal_line + _OVER:
+    if after.real > goal_line + OVER_THE_LINE:
         # A shot covers up to 0.2 m in a tick, so what counts is where it crossed.
-        share = (goal_line + _OVER - before.real) / (after.real - before.real)
+        share = (goal_line + OVER_THE_LINE - before.real) / (after.real - before.real)
         between_posts = abs(before.imag + share * (after.imag - before.imag)) < GOAL_WIDTH / 2
         return Outcome.GOAL.value if between_posts else Outcome.OUT.value
-    if after.real < -_OVER or abs(after.imag) > touch_line + _OVER:
+    if after.real < -OVER_THE_LINE or abs(after.imag) > touch_line + OVER_THE_LINE:
         return Outcome.OUT.value
     return Outcome.PLAYING.value
 

@@ -16,7 +16,6 @@ from robosoccer.games.soccer import rules
 from robosoccer.games.soccer.placing import BALL_ROOM, ROOM, lay_out, move_aside
 from robosoccer.games.soccer.rules import NOBODY, to_own_area
 
-_OVER = field.LINE_WIDTH / 2 + field.BALL_RADIUS  # the whole ball must be past the whole line
 _INSET = 0.15  # m inside the lines at which a ball is put back
 _BY_THE_BALL = 0.5  # m
 _UNATTENDED = 1 / 3  # of a tick counts towards stalling while nobody is by the ball
@@ -50,7 +49,8 @@ def _call(note: Record, call: int, side: int, spot: complex) -> None:
 @leaf
 def _watch_lines(note: Record, ruling: Record, teams: Records, ball: complex) -> None:
     pitch, before = teams[0], note.ball
-    past_end, past_side = abs(ball.real) - pitch.half_length - _OVER, abs(ball.imag) - pitch.half_width - _OVER
+    past_end = abs(ball.real) - pitch.half_length - field.OVER_THE_LINE
+    past_side = abs(ball.imag) - pitch.half_width - field.OVER_THE_LINE
     if past_end > 0:
         # A shot covers up to 0.2 m in a tick, so what counts is where it crossed.
         y = ball.imag + (before.imag - ball.imag) * past_end / max(abs(ball.real - before.real), past_end)
