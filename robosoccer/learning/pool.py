@@ -101,8 +101,8 @@ class Pool:
     def add_version(self, steps: int, weights: Weights) -> None:
         """Once the pool is full, it takes the place of the version that is easiest to beat and is not being played."""
         idle = [name for name in self._past if all(name != current.opponent for current in self.rounds)]
-        if len(self._past) >= self._settings.past_versions and idle:
-            easiest = max(idle, key=self._scores.__getitem__)
+        surplus = max(len(self._past) + 1 - self._settings.past_versions, 0)  # over 1 if all were being played before
+        for easiest in sorted(idle, key=self._scores.__getitem__, reverse=True)[:surplus]:
             del self._past[easiest], self._scores[easiest]
         self._past[f"@{steps}"], self._scores[f"@{steps}"], self._taken_at = weights, 0.5, steps
 

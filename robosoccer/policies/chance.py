@@ -28,6 +28,7 @@ class RandomChoices:
 
     def join(self, game: Game) -> None:
         self._choices, self._streams = game.spec.action_size, new_streams(game.worlds)
+        self._draws = 1 if game.spec.turn_based else game.spec.players
 
     def reset(self, worlds: Ints, seeds: Ints) -> None:
         seed_streams(self._streams, worlds, seeds, Purpose.POLICY)
@@ -36,7 +37,7 @@ class RandomChoices:
         actions = np.zeros(turn.deciding.shape, np.int64)
         worlds = np.flatnonzero(turn.deciding.any(axis=1))
         if turn.mask is None:
-            actions[worlds] = roll(self._streams, worlds, 1) * self._choices
+            actions[worlds] = roll(self._streams, worlds, self._draws) * self._choices
         else:
             _draw_open(actions, turn.mask, worlds, self._streams)
         return actions

@@ -95,6 +95,18 @@ def test_a_full_pool_drops_the_version_that_is_easiest_to_beat(training):
     assert pool.state()[0]["past"] == ["@100", "@300"]
 
 
+def test_a_pool_that_overflowed_while_its_versions_were_played_shrinks_again(training):
+    run = training(small(pool={"past_versions": 1}))
+    pool, weights = run.pool, run.algorithm.weights()
+    pool.add_version(100, weights)
+    pool.rounds[1].opponent = "@100"
+    pool.add_version(200, weights)
+    assert pool.state()[0]["past"] == ["@100", "@200"]
+    pool.rounds[1].opponent = ""
+    pool.add_version(300, weights)
+    assert pool.state()[0]["past"] == ["@300"]
+
+
 def test_opponents_and_the_teacher_are_read_once(unbroken, training, tmp_path):
     file = Path(shutil.copy(unbroken.folder / "policy.safetensors", tmp_path))
     run = training(small(pool={"opponents": [str(file)], "past_versions": 0}, train={"teacher": str(file)}))

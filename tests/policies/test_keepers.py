@@ -6,6 +6,7 @@ from robosoccer.core.errors import RobosoccerError
 from robosoccer.games.catalog import make_game
 from robosoccer.games.keepaway.variables import layout
 from robosoccer.games.play import play
+from robosoccer.policies.chance import RandomChoices
 from robosoccer.policies.keepers import THRESHOLDS, HandCodedKeepers, HoldKeepers, RandomKeepers, hand_coded_actions
 
 
@@ -40,6 +41,15 @@ def test_random_keepers_choose_evenly_and_draw_only_where_someone_decides():
     actions = prompt.act(turn)
     assert (actions == delayed.act(turn)).all()
     assert np.bincount(actions[turn.deciding]) / turn.deciding.sum() == approx([0.25] * 4, abs=0.03)
+
+
+def test_random_players_who_decide_together_without_masks_choose_apart():
+    game, worlds = make_game("classic-keepaway", worlds=500, control="all"), np.arange(500)
+    policy = RandomChoices()
+    policy.join(game)
+    policy.reset(worlds, worlds)
+    actions = policy.act(game.reset(worlds, worlds)._replace(mask=None))
+    assert (actions[:, 0] == actions[:, 1]).mean() == approx(1 / game.spec.action_size, abs=0.05)
 
 
 @pytest.mark.parametrize("name", [HoldKeepers, RandomKeepers, HandCodedKeepers])

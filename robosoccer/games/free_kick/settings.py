@@ -17,7 +17,7 @@ def _ordered(span: tuple[float, float]) -> tuple[float, float]:
     return span
 
 
-Span = Annotated[tuple[float, float], AfterValidator(_ordered)]
+Distances = Annotated[tuple[float, float], AfterValidator(_ordered)]
 
 
 class FreeKickSettings(NaoGameSettings):
@@ -31,15 +31,15 @@ class FreeKickSettings(NaoGameSettings):
     pitch_length: Annotated[float, Field(ge=4.0, le=30.0)] = field.LENGTH
     """m between the goal lines. Play keeps to one half."""
     pitch_width: Annotated[float, Field(ge=3.0, le=30.0)] = field.WIDTH
-    ball_depth: Span = (1.9, 2.7)
+    ball_depth: Distances = (1.9, 2.7)
     """m from the goal line at which the ball starts."""
-    ball_side: Span = (0.8, 1.6)
+    ball_side: Distances = (0.8, 1.6)
     """m from the middle of the pitch, to the left or the right."""
-    taker_distance: Span = (0.3, 0.6)
+    taker_distance: Distances = (0.3, 0.6)
     """m behind the ball at which the taker starts."""
-    receiver_depth: Span = (1.4, 2.4)
+    receiver_depth: Distances = (1.4, 2.4)
     """m from the goal line at which the receiver starts."""
-    receiver_side: Span = (0.6, 1.4)
+    receiver_side: Distances = (0.6, 1.4)
     """m from the middle of the pitch, on the other side from the ball."""
 
     @classmethod
