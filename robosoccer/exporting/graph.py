@@ -88,7 +88,7 @@ def build_graph(policy: LearnedPolicy, game: GameSettings) -> onnx.ModelProto:
         size = 1 + (depth - 1) * wiring.view_size  # the first number says whether the others are filled
         given["memory"] = ndonnx.argument(shape=(_BATCH, views, size), dtype=ndonnx.float32)
         memory = ndonnx.reshape(given["memory"], (-1, size))
-        inputs = with_history(inputs, memory[:, 1:], memory[:, 0] == 0.0, depth)
+        inputs = with_history(inputs, memory[:, 1:], memory[:, 0] == 0.0, features, policy.agents.context)
         remembered = ndonnx.concat([memory[:, :1] * 0.0 + 1.0, inputs[:, : size - 1]], axis=1)
         results["next_memory"] = ndonnx.reshape(remembered, (-1, views, size))
     masks = open_outputs(_masks(policy, game, observation), wiring.choices, features, view.mirrored)

@@ -4,7 +4,7 @@ Stored policies depend on every number, so a change needs a new name. The kernel
 (`exporting/tracing.py`), so they choose with `a if c else b`, and never branch or index by an observed value.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from robosoccer.core.arrays import Bools, Floats
 
@@ -41,3 +41,7 @@ class Features:
     def view(self, seen: Floats, context: Context) -> View:
         """Of the observations `seen` [n, observation_size], which it may overwrite."""
         return View(seen)
+
+    def past(self, now: Any, before: Any, context: Context) -> Any:
+        """What a meta-state keeps of the view `before` [n, size], given the next one. It keeps to the array API."""
+        return before

@@ -3,13 +3,19 @@
 from collections.abc import Sequence
 from typing import Any
 
-from robosoccer.games.features import Features
+from robosoccer.games.features import Context, Features
 
 
-def with_history(view: Any, earlier: Any, fresh: Any, depth: int) -> Any:
-    """`view` [n, size], then the `earlier` [n, (depth - 1) * size] ones, which it stands in for where `fresh` [n]."""
-    xp = view.__array_namespace__()
-    return xp.concat([view, xp.where(fresh[:, None], xp.concat([view] * (depth - 1), axis=1), earlier)], axis=1)
+def with_history(view: Any, earlier: Any, fresh: Any, features: Features, context: Context) -> Any:
+    """`view` [n, size], then its past. `earlier` [n, k * size] is the last such input less its oldest part.
+
+    Where an episode is `fresh` [n], the view stands in for all before it.
+    """
+    xp, size = view.__array_namespace__(), view.shape[1]
+    parts = [view, features.past(view, xp.where(fresh[:, None], view, earlier[:, :size]), context)]
+    for start in range(size, earlier.shape[1], size):
+        parts.append(xp.where(fresh[:, None], parts[1], earlier[:, start : start + size]))
+    return xp.concat(parts, axis=1)
 
 
 def open_outputs(masks: Sequence[Any], choices: int, features: Features, mirrored: Any) -> Any:

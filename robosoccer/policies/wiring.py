@@ -177,9 +177,9 @@ class Agents:
     def observe(self, turn: Turn, agents: Ints) -> Floats:
         """Show `agents` [n] this turn, once for each of their decisions and at the end. Returns their inputs."""
         inputs = view = self._view(turn, agents)
-        if (depth := self.wiring.team.meta_state) > 1:
-            fresh = self._fresh.reshape(-1)
-            inputs = with_history(view, self.inputs[agents, : -view.shape[1]], fresh[agents], depth)
+        if self.wiring.team.meta_state > 1:
+            fresh, earlier = self._fresh.reshape(-1), self.inputs[agents, : -view.shape[1]]
+            inputs = with_history(view, earlier, fresh[agents], self.features, self.context)
             fresh[agents] = False
         put(self.inputs, agents, inputs)
         return inputs

@@ -21,7 +21,6 @@ class Graph:
         self.session, self.one_memory = onnxruntime.InferenceSession(path), one_memory
 
     def join(self, game):
-        self.turn_based = game.spec.turn_based
         self.memory = {
             given.name: np.zeros((game.worlds, *given.shape[1:]), np.float32) for given in self.session.get_inputs()[1:]
         }
@@ -55,7 +54,8 @@ def disagreements(policy, graph, settings, decisions):
 
 @pytest.mark.parametrize("name", learned_names())
 def test_a_shipped_policy_and_its_graph_act_alike(tmp_path, name):
-    policy, graph = load_policy(name), Graph(export_onnx(name, tmp_path / "team.onnx"))
+    policy = load_policy(name)
+    graph = Graph(export_onnx(name, tmp_path / "team.onnx"), one_memory=policy.wiring.joint)
     gaps = disagreements(policy, graph, policy.game, 10_000)
     assert np.count_nonzero(gaps > 1e-4) <= (2 if policy.wiring.choices else 0)  # near ties
     game = make_game(policy.game, policy.game.engines[-1], 3)
@@ -72,6 +72,7 @@ def test_a_shipped_policy_and_its_graph_act_alike(tmp_path, name):
         ({"name": "classic-keepaway"}, {"wrapper": "joint", "meta_state": 2}, True),
         ({"name": "classic-keepaway"}, {"features": "scaled", "shared": False, "meta_state": 2}, True),
         ({"name": "classic-keepaway", "keepers": 4, "takers": 3}, {"features": "centred"}, True),
+        ({"name": "classic-keepaway"}, {"features": "centred", "shared": False, "meta_state": 3}, True),
         ({"name": "soccer", "starts": "random"}, {"wrapper": "joint", "features": "mirrored"}, True),
     ],
 )

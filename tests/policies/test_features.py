@@ -116,3 +116,22 @@ def test_the_last_centred_feature_tells_a_view_from_a_blind_cycle():
     worlds, keepers = np.nonzero(turn.deciding)
     blind = game.state.matches["cycle"][worlds] % VIEW_PERIOD == game.state.players["blind_phase"][worlds, keepers]
     assert np.mean(flags[~blind] == 0.5) > 0.99 and np.mean(flags[blind] == -0.5) > 0.95
+
+
+def test_a_centred_meta_state_holds_the_changes_during_a_hold_and_forgets_them_at_a_pass():
+    game, worlds = make_game("classic-keepaway", worlds=1000), np.arange(1000)
+    agents = Agents(wire(game, TeamSettings(wrapper="joint", features="centred", meta_state=3), discrete=True), game)
+
+    def see(turn):
+        return np.split(agents.observe(turn, worlds).copy(), 3, axis=1)
+
+    first, no_change, _ = see(game.reset(worlds, worlds))
+    assert not no_change[:, :-2].any()
+    view, past, older = see(game.step(np.zeros((1000, 3), np.int64)))
+    held = past[:, -1] == 0.5
+    assert held.mean() > 0.95 and (older == no_change).all()
+    np.testing.assert_allclose(past[held, :-2], np.clip(5 * (view - first), -1, 1)[held, :-2], atol=1e-6)
+    assert (past[held, -2] == first[held, -1]).all()
+    _, after_pass, older = see(game.step(np.ones((1000, 3), np.int64)))
+    passed = after_pass[:, -1] == -0.5
+    assert passed.mean() > 0.5 and not after_pass[passed, :-1].any() and (older == past).all()

@@ -35,6 +35,11 @@ def test_keepers_beat_hand_coded(game, engine):
     assert min(teams) > 1.15 * rival
 
 
+def test_the_classic_champion_beats_the_reference_team():
+    champion, reference = (evaluate(f"classic-keepaway/{name}", episodes=2000) for name in ("champion", "reference"))
+    assert champion.score > 1.1 * reference.score
+
+
 @pytest.mark.parametrize(
     ("team", "engine", "least"),
     [

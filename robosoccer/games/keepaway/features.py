@@ -1,6 +1,8 @@
 """What a keepaway player's network sees."""
 
 import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -18,11 +20,12 @@ def _scales(count: int, context: Context) -> Floats:
     return scales
 
 
-def _opponents(observation_size: int, players: int) -> int:
-    alone = view_size(players, 0)
-    count, left_over = divmod(observation_size - alone, view_size(players, 1) - alone)
+def _takers(observation_size: int, players: int, size_for: Callable[[int, int], int]) -> int:
+    """How many there are, if an observation of this many `players` and takers has `size_for(players, takers)`."""
+    alone = size_for(players, 0)
+    count, left_over = divmod(observation_size - alone, size_for(players, 1) - alone)
     if left_over or count < 1:
-        raise RobosoccerError("scaled features need keepaway's observations; use 'raw'")
+        raise RobosoccerError("these features need keepaway's own observations; use 'raw'")
     return count
 
 
@@ -59,33 +62,35 @@ def _centre(seen: Floats, length: float, mates: int, takers: int) -> Floats:
     return features
 
 
-def _takers(observation_size: int, players: int) -> int:
-    count, left_over = divmod(observation_size - variable_count(players, 0), 2)
-    if left_over or count < 1:
-        raise RobosoccerError("centred features need keepaway's state variables; use 'raw'")
-    return count
-
-
 class _Centred(Features):
     """The variables about their usual values, logarithms of those that matter when small, and whether they are seen."""
 
     def size(self, observation_size: int, players: int) -> int:
-        return observation_size + _takers(observation_size, players) + 2 * (players - 1) + 1
+        return observation_size + _takers(observation_size, players, variable_count) + 2 * (players - 1) + 1
 
     def view(self, seen: Floats, context: Context) -> View:
-        takers = _takers(seen.shape[1], context.players)
+        takers = _takers(seen.shape[1], context.players, variable_count)
         return View(_centre(seen, context.trained_length, context.players - 1, takers))
+
+    def past(self, now: Any, before: Any, context: Context) -> Any:
+        """The changes, as a network hardly finds who is running where in two views that are nearly alike."""
+        xp, change = now.__array_namespace__(), now - before
+        # During a hold, the ball hardly moves and no taker backs off. Either tells of a pass, and of a new holder.
+        moved, freed = xp.abs(change[:, :1]), change[:, context.players : context.players + 1]
+        held = xp.astype((moved < 0.09) & (freed < 0.18), now.dtype)
+        kept = xp.concat([xp.clip(5.0 * change[:, :-2], -1.0, 1.0), before[:, -1:]], axis=1)
+        return xp.concat([kept * held, held - 0.5], axis=1)
 
 
 class _ScaledViews(Features):
     """The same where every player decides. What follows the variables is in shares already."""
 
     def size(self, observation_size: int, players: int) -> int:
-        _opponents(observation_size, players)
+        _takers(observation_size, players, view_size)
         return observation_size
 
     def view(self, seen: Floats, context: Context) -> View:
-        count = variable_count(context.players, _opponents(seen.shape[1], context.players))
+        count = variable_count(context.players, _takers(seen.shape[1], context.players, view_size))
         scales = np.ones(seen.shape[1], np.float32)
         scales[:count] = _scales(count, context)
         return View(seen * scales)
