@@ -23,7 +23,7 @@ def test_the_presets_are_the_promised_ones():
     assert set(preset_names()) >= {f"{game}/{name}" for game, names in promised.items() for name in names.split()}
 
 
-TEAM_TRANSITIONS = ("classic-keepaway/homogeneous", "classic-keepaway/homogeneous-authors")
+TEAM_TRANSITIONS = ("classic-keepaway/champion", "classic-keepaway/homogeneous", "classic-keepaway/homogeneous-authors")
 
 
 @pytest.mark.parametrize("name", preset_names())
