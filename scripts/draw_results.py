@@ -38,7 +38,6 @@ from robosoccer.reports.tables import measure_names, p_text, runs_text, varying
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 # What stands between "<!-- GAME/EXPERIMENT -->" and "<!-- end -->" on the page is drawn here.
 DRAWN = re.compile(r"(<!-- ([\w-]+/[\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
-FIRST_RELEASE = "the simulator of robosoccer 0.1.0"  # whose tables do not say what made them
 
 # The papers' claims that are not about a variant against the first: a measure, and the variants pooled on each side.
 _DEEP = ["13-30-100-50-3", "13-100-200-50-3", "13-200-100-50-3", "13-400-200-100-50-25-3"]
@@ -200,7 +199,7 @@ def redraw(docs: Path, pictures: bool = True) -> None:
                 write_rows(place / f"{table}.csv", rows, command)
         if pictures:
             (place / "figure.png").write_bytes(picture(record, summary, results, curves))
-        made_by = " or ".join(dict.fromkeys(row.get("made_by") or FIRST_RELEASE for row in results))
+        made_by = " or ".join(dict.fromkeys(row["made_by"] for row in results))
         parts = [
             *tables(record, summary, comparisons, claims),
             f"![Learning curves and final scores](results/{name}/figure.png)",
