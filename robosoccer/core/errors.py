@@ -1,7 +1,8 @@
 """The error that users see as one line."""
 
 import reprlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import SequenceMatcher
 
 _NEAR = 0.7  # difflib's ratio
@@ -44,3 +45,12 @@ def unknown_name(kind: str, name: str, known: Iterable[str]) -> RobosoccerError:
     else:
         hint = f"; choose from {', '.join(names[:_MOST_LISTED])}{', ...' * (len(names) > _MOST_LISTED)}" * bool(names)
     return RobosoccerError(f"unknown {kind} {brief(name)}{hint}")
+
+
+@contextmanager
+def blamed(place: str) -> Iterator[None]:
+    """Put `place` before the message of an error raised inside."""
+    try:
+        yield
+    except RobosoccerError as error:
+        raise RobosoccerError(f"{place}: {error}") from None

@@ -3,14 +3,14 @@
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing
 from itertools import chain, product
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import BeforeValidator, Field
 
-from robosoccer.core.errors import RobosoccerError
+from robosoccer.core.errors import RobosoccerError, blamed
 from robosoccer.core.files import user_path
 from robosoccer.core.settings import Settings, checked, overridden, read_toml
 from robosoccer.evaluation.matchup import require_plugins_named, trained_with
@@ -103,7 +103,7 @@ def read_design(
         raise RobosoccerError(f"an experiment has at most {MAX_SCORINGS} scorings, not {len(scorings):,}")
     configs, policies, variants = {}, {}, []
     for variant in file.variants:
-        with _blamed(f"variant {variant.name!r}"):
+        with blamed(f"variant {variant.name!r}"):
             if variant.policy:
                 policies[variant.name] = [load_policy(_located(one, folder)) for one in variant.policy]
             else:
@@ -111,7 +111,7 @@ def read_design(
                 configs[variant.name] = _config(variant.preset or file.preset, folder, sections, overrides)
     common = _common_config(file, folder, overrides, [*configs.values()], [*chain(*policies.values())])
     for variant in file.variants:
-        with _blamed(f"variant {variant.name!r}"):
+        with blamed(f"variant {variant.name!r}"):
             name = variant.name
             if config := configs.get(name):
                 own = {"game": facing(config.game).model_dump(mode="json"), "first_seed": config.train.seed}
@@ -122,7 +122,7 @@ def read_design(
             variants.append(checked(Variant, own))
     trained_on = [game_settings(variant.game) for variant in variants]
     _require_one_game(*(game.name for game in trained_on))
-    with _blamed("scorings"):
+    with blamed("scorings"):
         scorings = [_filled(scoring, variants, configs, policies, episodes) for scoring in scorings]
     _refuse_lookalikes("scorings", [scoring.name for scoring in scorings])
     played = [*trained_on, *(scoring.settings(game) for scoring in scorings for game in trained_on)]
@@ -131,14 +131,6 @@ def read_design(
         raise RobosoccerError(f"an experiment has one metric, not both {metric.name} and {others[0].name}")
     shared = file.model_dump(include={"description", "source", "seeds", "references"}) | {"metric": metric}
     return Design(ExperimentRecord(title=file.title or title, variants=variants, scorings=scorings, **shared), configs)
-
-
-@contextmanager
-def _blamed(place: str) -> Iterator[None]:
-    try:
-        yield
-    except RobosoccerError as error:
-        raise RobosoccerError(f"{place}: {error}") from None
 
 
 def _located(policy: str, folder: Path) -> str:

@@ -2,16 +2,15 @@
 
 import inspect
 import math
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 from copy import deepcopy
 from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 
-from robosoccer.core.errors import RobosoccerError
+from robosoccer.core.errors import RobosoccerError, blamed
 from robosoccer.core.plugins import load_plugin
 from robosoccer.core.settings import plain_key
 from robosoccer.games.play import Episode
@@ -54,14 +53,6 @@ def _algorithm_class(config: Config) -> Any:
     except TypeError as error:
         raise RobosoccerError(f"learner: {learner.algorithm} {error}") from None
     return plugin
-
-
-@contextmanager
-def _starting_from(init: LearnedPolicy) -> Iterator[None]:
-    try:
-        yield
-    except RobosoccerError as error:
-        raise RobosoccerError(f"cannot start from {init.name}: {error}") from None
 
 
 def _adopted(init: LearnedPolicy, wiring: Wiring) -> Wiring:
@@ -109,7 +100,7 @@ class Training:
         require_room(config, self.wiring)
         if init:
             init.join(game)
-            with _starting_from(init):
+            with blamed(f"cannot start from {init.name}"):
                 self.wiring = _adopted(init, self.wiring)
         features, state_size = features_for(config.game, config.team), game.global_state().shape[1]
         setup = Setup(config, self.wiring, features, state_size, self.rng, self.counters, self._map)
@@ -123,7 +114,7 @@ class Training:
         except MemoryError:
             raise too_large(config, self.wiring) from None
         if init:
-            with _starting_from(init):
+            with blamed(f"cannot start from {init.name}"):
                 self.algorithm.start_from(init.weights)
         self.rows: list[MetricsRow] = []
         self.kept_index, self.kept_score = -1, -math.inf  # the validation whose weights are the run's policy
